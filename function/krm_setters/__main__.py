@@ -1,0 +1,3 @@
+from krm_setters.cli.main import run
+
+run()

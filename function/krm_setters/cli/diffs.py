@@ -1,0 +1,52 @@
+"""The unified diff of `--dry-run`."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+
+from krm_setters.cli.printing import coloured, printable
+from krm_setters.diagnostics import HIDDEN
+from krm_setters.package.secrets import Secrets
+from krm_setters.places import Source
+
+_CONTEXT = 3
+_SHORT = 4  # A secret shorter than this is hidden only where it stands as a word.
+
+
+def print_diffs(before: Secrets, after: Secrets, sources: list[Source], path_of: Callable[[str], str]) -> None:
+    """Lines are compared as they are, and printed with their secrets hidden."""
+    for name in before.names.names | after.names.names:
+        before.names.add(name)
+        after.names.add(name)
+    texts = sorted(before.texts() | after.texts(), key=len, reverse=True)
+    sought = (re.escape(text) if len(text) >= _SHORT else rf"(?<![\w-]){re.escape(text)}(?![\w-])" for text in texts)
+    secret = re.compile("|".join(sought) or "(?!)")
+    for new in sources:
+        old = before.package.source(new.name)
+        path = printable(path_of(new.name))
+        print(f"--- {path if old else '/dev/null'}\n+++ {path}")
+        old_shown, new_shown = (
+            secret.sub(HIDDEN, before.masked(old) if old else ""),
+            secret.sub(HIDDEN, after.masked(new)),
+        )
+        for line in _hunks(_lines(old.text if old else ""), _lines(new.text), _lines(old_shown), _lines(new_shown)):
+            body = line.rstrip("\r\n")
+            ending = line[len(body) :] if line.endswith("\n") else "\n\\ No newline at end of file\n"
+            sys.stdout.write(coloured(printable(body), line[0], sys.stdout) + ending)
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
+
+
+def _hunks(old: list[str], new: list[str], old_shown: list[str], new_shown: list[str]) -> Iterator[str]:
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+        yield f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@\n"
+        for tag, old_start, old_end, new_start, new_end in group:
+            yield from ((" " if tag == "equal" else "-") + line for line in old_shown[old_start:old_end])
+            yield from ("+" + line for line in new_shown[new_start:new_end] if tag != "equal")
+
+
+def _range(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"

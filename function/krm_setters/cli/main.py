@@ -1,0 +1,49 @@
+"""The entry point."""
+
+import gc
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from krm_setters.cli.printing import Printer
+from krm_setters.cli.streams import read_stdin, run_function
+from krm_setters.diagnostics import Failure, error
+from krm_setters.hosts.envelope import open_envelope
+from krm_setters.limits import MAX_DEPTH
+
+
+def main(words: list[str]) -> int:
+    """Gives the exit code: 0 for success, 1 for a problem in the package or the values, 2 for a wrong call."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
+    try:
+        if words or sys.stdin.isatty():
+            # A function runs with no arguments, and does not wait for the command line's imports.
+            from krm_setters.cli.commands import run_command
+
+            return run_command(words)
+        return run_function(open_envelope(read_stdin()[0]))
+    except Failure as failure:
+        Printer().problems(failure.diagnostics)
+    except (MemoryError, RecursionError):
+        Printer().problems([error("limit", "the input needs more memory or nesting than this process is allowed")])
+    return 1
+
+
+def run() -> NoReturn:
+    # Trees have no cycles, and the process is short: the collector would only walk millions of live nodes.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        code = 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        code = 128 + signal.SIGINT
+    except OSError as problem:
+        Printer().problems([error("io", f"{problem.filename or 'cannot write the output'}: {problem.strerror}")])
+        code = 1
+    sys.stderr.flush()
+    os._exit(code)  # Freeing every node one by one would add a tenth to a large run.

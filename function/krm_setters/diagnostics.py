@@ -1,0 +1,111 @@
+"""One record for everything that a run has to say."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from krm_setters.places import Place, Source
+from krm_setters.yaml.nodes import YamlError
+
+Severity = Literal["error", "warning", "info"]
+
+# Stable, and each explained in docs/diagnostics.md.
+Code = Literal[
+    "ambiguous-pattern",
+    "anchor",
+    "annotations-emptied",
+    "bad-config",
+    "bad-marker",
+    "bad-schema",
+    "cycle",
+    "dangling-reference",
+    "drift",
+    "duplicate-element",
+    "duplicate-key",
+    "encoding",
+    "field-set",
+    "ids-dropped",
+    "invalid-value",
+    "io",
+    "kubectl",
+    "limit",
+    "list-on-element",
+    "marker-in-string",
+    "marker-set",
+    "missing-value",
+    "name-in-use",
+    "no-match",
+    "no-values",
+    "not-carried-over",
+    "not-marked",
+    "not-resource-list",
+    "old-marker",
+    "render-again",
+    "setter",
+    "syntax",
+    "type-changed",
+    "type-guessed",
+    "type-mismatch",
+    "unknown-setter",
+    "unreadable",
+    "unresolved-source",
+    "unused-value",
+    "values-differ",
+]
+
+HIDDEN = "(hidden)"
+
+
+class Diagnostic(NamedTuple):
+    """Only `value` may hold a setter's value, so that hiding a secret means replacing it."""
+
+    severity: Severity
+    code: Code
+    message: str
+    place: Place | None = None
+    setters: tuple[str, ...] = ()
+    value: str = ""
+    sequel: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} {self.value}{self.sequel}" if self.value else self.message + self.sequel
+
+
+def error(code: Code, message: str, place: Place | None = None, *setters: str) -> Diagnostic:
+    return Diagnostic("error", code, message, place, setters)
+
+
+def warning(code: Code, message: str, place: Place | None = None, *setters: str) -> Diagnostic:
+    return Diagnostic("warning", code, message, place, setters)
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in diagnostics)
+
+
+class Failure(Exception):
+    """Errors that leave nothing more to find out."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics = diagnostics
+
+
+def yaml_error(source: Source, problem: YamlError) -> Diagnostic:
+    return error(problem.code, problem.message, Place(source, problem.offset))
+
+
+@contextmanager
+def reading(source: Source) -> Iterator[None]:
+    """Gives a YamlError its place."""
+    try:
+        yield
+    except YamlError as problem:
+        raise Failure(yaml_error(source, problem)) from None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(word, sorted(known), n=1)
+    return f"; did you mean {nearest[0]!r}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The outside world: the ResourceList envelope, files on disk, and kubectl."""

@@ -1,0 +1,109 @@
+"""Reads a package from disk. Nothing outside its folder is read, and no link is followed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from krm_setters.diagnostics import Diagnostic, Failure, error
+from krm_setters.hosts.reading import read_source
+from krm_setters.limits import MAX_INPUT_BYTES
+from krm_setters.package.package import Package
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE, steps
+from krm_setters.places import Place, Source
+
+_IGNORE_FILE = ".krmignore"
+_Ignores = Callable[[str], bool]
+
+
+def io_error(name: str, action: str, problem: OSError) -> Diagnostic:
+    return error("io", f"cannot {action} it: {problem.strerror}", Place(Source(name, ""), -1))
+
+
+class Directory:
+    """`path` is a folder, or one file: then its folder's Kptfile and values are read too, but only it is covered."""
+
+    def __init__(self, path: str, more_names: tuple[str, ...] = ()) -> None:
+        self.root, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
+        self.boms: dict[str, str] = {}
+        self._names = (KPTFILE, *more_names)
+        self._problems: list[Diagnostic] = []
+        self._allowance = MAX_INPUT_BYTES
+
+    def path_of(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def read(self) -> Package:
+        if self.only and os.path.islink(self.path_of(self.only)):
+            raise Failure(
+                error("io", "it is a symbolic link, and those are not followed", Place(Source(self.only, ""), -1))
+            )
+        names = [self.only] if self.only else self._walk()
+        sources = {name: source for name in names if (source := self._read(name))}
+        # Values count even where .krmignore, or the choice of one file, leaves their files out.
+        context = self._read_more(sources, [KPTFILE, SETTERS_FILE])
+        with suppress(Failure):  # The operation reports a broken Kptfile.
+            files = [step.config_file for step in steps(Package.of(sources.values()))]
+            context += self._read_more(sources, list(filter(None, files)))
+        if self._problems:
+            raise Failure(*self._problems)
+        return Package.of(sources.values(), context, is_partial=bool(self.only))
+
+    def _read_more(self, sources: dict[str, Source], names: list[str]) -> list[str]:
+        wanted = [name for name in dict.fromkeys(names) if name not in sources and self.is_plain_file(name)]
+        sources.update({name: source for name in wanted if (source := self._read(name))})
+        return wanted
+
+    def is_plain_file(self, name: str) -> bool:
+        expected = os.path.join(os.path.realpath(self.root or "."), name)
+        is_below = not name.startswith(("/", "../")) and "\0" not in name
+        return is_below and os.path.realpath(expected) == os.path.normpath(expected) and os.path.isfile(expected)
+
+    def _read(self, name: str) -> Source | None:
+        try:
+            with open(self.path_of(name), "rb") as file:
+                source, self.boms[name] = read_source(name, file, self._allowance)
+        except OSError as problem:
+            self._problems.append(io_error(name, "read", problem))
+        except Failure as failure:
+            if failure.diagnostics[0].code == "limit":
+                raise
+            self._problems += failure.diagnostics
+        else:
+            self._allowance -= len(source.text)
+            return source
+        return None
+
+    def _walk(self) -> Iterator[str]:
+        pending: list[tuple[str, list[_Ignores]]] = [("", [])]
+        while pending:
+            folder, ignores = pending.pop()
+            try:
+                with os.scandir(self.path_of(folder)) as listing:
+                    entries = sorted(listing, key=lambda entry: entry.name)
+            except OSError as problem:
+                self._problems.append(io_error(folder, "read", problem))
+                continue
+            files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+            # As in kpt, a subpackage answers to its own .krmignore and not to its parent's.
+            ignores = [
+                *([] if KPTFILE in files else ignores),
+                *([self._ignores(folder)] if _IGNORE_FILE in files else []),
+            ]
+            wanted = [
+                folder + name for name in files if name in self._names or name.lower().endswith((".yaml", ".yml"))
+            ]
+            below = [f"{folder}{e.name}/" for e in entries if e.is_dir(follow_symlinks=False) and e.name != ".git"]
+            yield from (name for name in wanted if not any(ignore(name) for ignore in ignores))
+            pending += [(name, ignores) for name in reversed(below) if not any(ignore(name) for ignore in ignores)]
+
+    def _ignores(self, folder: str) -> _Ignores:
+        from pathspec import GitIgnoreSpec
+
+        source = self._read(folder + _IGNORE_FILE)
+        try:
+            spec = GitIgnoreSpec.from_lines(source.text.splitlines() if source else [])
+        except ValueError as problem:
+            raise Failure(error("syntax", str(problem), Place(Source(folder + _IGNORE_FILE, ""), -1))) from None
+        return lambda name: spec.match_file(name.removeprefix(folder))

@@ -1,0 +1,146 @@
+"""The ResourceList around the items: cut apart on the way in, and put together again with results."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from krm_setters.diagnostics import Failure, error, reading
+from krm_setters.kube.resources import Document, identify
+from krm_setters.markers.scanning import CANDIDATE
+from krm_setters.package.package import Package
+from krm_setters.places import Place, Source
+from krm_setters.yaml import nodes
+from krm_setters.yaml.loading import load, repeated_key
+from krm_setters.yaml.nodes import Sequence, YamlError, check_syntax, parse, text_at
+from krm_setters.yaml.slots import Slot, content_end, is_empty, line_start, newline_of, slot_at
+from krm_setters.yaml.values import to_data
+
+
+class NotResourceList(Failure):
+    pass
+
+
+class Envelope:
+    """`source` is the envelope's text. The items stand at `span` in it, or belong there if they were cut out."""
+
+    def __init__(self, source: Source, items: list[Source], span: tuple[int, int] | None) -> None:
+        with reading(source):
+            roots = [root for root in parse(source.text) if not is_empty(root)]
+        root = roots[0] if len(roots) == 1 else None
+        if not isinstance(root, nodes.Mapping) or text_at(root, "kind") != "ResourceList":
+            message = "the input is not a ResourceList; for plain YAML, use `krm-setters apply - name=value`"
+            raise NotResourceList(
+                error("not-resource-list", message if roots else "the input is empty", Place(source, 0))
+            )
+        self.source, self.root = source, root
+        for key in root.children[::2]:
+            if root.repeats(name := nodes.key_text(key)):
+                with reading(source):
+                    raise repeated_key(key, name)
+        found = root.entries().get("items")
+        if found and not isinstance(found, Sequence) and not _holds_nothing(found):
+            raise Failure(error("not-resource-list", "`items` is not a list", Place(source, found.start_mark.index)))
+        self.span = span or ((found.start_mark.index, found.end_mark.index) if found else (0, 0))
+        self.package = Package.of(items)
+
+    def config(self) -> Document | None:
+        slot = slot_at(self.source.text, Slot(self.root), ("functionConfig",))
+        node = slot and nodes.resolved(slot.node)
+        if not slot or not node or _holds_nothing(node):
+            return None
+        return Document(
+            self.source, identify(self.source, node, (0, "functionConfig")), slot._replace(node=node, path=())
+        )
+
+    def pieces(self, edited: Mapping[str, Source], results: list[str]) -> Iterator[str]:
+        """The output. `results` are the elements of a block list."""
+        text, (start, end) = self.source.text, self.span
+        items = [edited.get(source.name, source).text for source in self.package.sources]
+        if self.package.sources == [self.source]:
+            items = [items[0][start : len(items[0]) - (len(text) - end)]]
+        position = 0
+        for start, end, new in sorted([(*self.span, items), self._results_edit(results)], key=lambda edit: edit[:2]):
+            yield text[position:start]
+            yield from new
+            position = end
+        yield text[position:]
+
+    def _results_edit(self, results: list[str]) -> tuple[int, int, list[str]]:
+        """Results from an earlier function are replaced, so that a second run changes nothing."""
+        text, root = self.source.text, self.root
+        old = slot_at(text, Slot(root), ("results",))
+        if root.flow:
+            new = '"results": ' + json.dumps([to_data(load(next(parse(result))))[0] for result in results])
+            end = (old.node if old else root.children[-1]).end_mark.index
+            return (old.key.start_mark.index, end, [new]) if old and old.key else (end, end, [", ", new])
+        lines = ["results:\n", *results] if results else ["results: []\n"]
+        margin, newline = " " * root.children[0].start_mark.column, newline_of(text)
+        if margin or newline != "\n":
+            lines = [margin + line + newline for line in "".join(lines).split("\n")[:-1]]
+        if old and old.key:
+            return (
+                line_start(text, old.key.start_mark.index),
+                text.find("\n", content_end(text, old.node)) + 1 or len(text),
+                lines,
+            )
+        end = root.end_mark.index
+        last = self.package.sources[-1].text if self.span == (end, end) and self.package.sources else text[:end]
+        return end, end, lines if last.endswith("\n") else [newline, *lines]
+
+
+def _holds_nothing(node: nodes.Node) -> bool:
+    return (
+        not node.children
+        if isinstance(node, nodes.Mapping)
+        else isinstance(node, nodes.Scalar) and load(node).kind == "null"
+    )
+
+
+def open_envelope(source: Source) -> Envelope:
+    """Raises Failure if the input cannot be read at all."""
+    whole = Source(source.name, source.text, "resource-list")
+    return _cut_by_lines(whole) or Envelope(whole, [whole], None)
+
+
+def _cut_by_lines(whole: Source) -> Envelope | None:
+    """Makes each item a source of its own, so that one without markers needs only a syntax check.
+
+    The cut is right if every piece parses alone. None if one does not, or if the items are not a block list.
+    """
+    text = whole.text
+    opening = re.search(r"(?m)^items: *(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*+(?= *-\s)", text)
+    if not opening:
+        return None
+    first = opening.end()
+    starts, end = [first], len(text)
+    for line in re.compile(rf"\n(?:{text[first : text.index('-', first)]}-\s|([^\s#]))").finditer(text, first):
+        if line[1]:
+            end = line.start() + 1
+            break
+        starts.append(line.start() + 1)
+    items = [Source(f"#{at}", text[at:to], "item") for at, to in zip(starts, [*starts[1:], end], strict=True)]
+    try:
+        check_syntax(text[:first])
+        envelope = Envelope(Source(whole.name, text[:first] + text[end:], whole.shape), items, (first, first))
+    except (YamlError, Failure):
+        return None
+    for start, item in zip(starts, items, strict=True):
+        if problem := _syntax_problem(envelope.package, item):
+            # Past a limit, or in a large input, reading the whole would find nothing better.
+            if problem.code == "limit" or len(text) > _LARGEST_READ_WHOLE:
+                raise Failure(error(problem.code, problem.message, Place(whole, start + problem.offset)))
+            return None
+    return envelope
+
+
+_LARGEST_READ_WHOLE = 20 * 2**20
+
+
+def _syntax_problem(package: Package, item: Source) -> YamlError | None:
+    if CANDIDATE.search(item.text):
+        return package.scan(item).failure
+    try:
+        check_syntax(item.text)
+    except YamlError as problem:
+        return problem
+    return None

@@ -1,0 +1,31 @@
+"""Bytes to text, the same way for a file and for stdin."""
+
+from typing import BinaryIO
+
+from krm_setters.diagnostics import Failure, error
+from krm_setters.limits import MAX_INPUT_BYTES
+from krm_setters.places import Place, Source
+
+BOM = "\ufeff"
+_BLOCK = 2**20
+
+
+def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -> tuple[Source, str]:
+    """The text without its byte order mark, which libyaml's offsets would skip, and that mark if it had one."""
+    data = bytearray()
+    while block := stream.read(_BLOCK):
+        data += block
+        if len(data) > allowance:
+            message = f"the input is past the limit of {MAX_INPUT_BYTES // 2**20} MiB"
+            raise Failure(error("limit", message, Place(Source(name, ""), 0)))
+    # UTF-16 without its mark decodes, with a NUL beside each letter.
+    bad = data.find(0)
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as problem:
+        bad = problem.start
+    if bad >= 0:
+        before = data[:bad].decode()
+        message = "this is not UTF-8; if it is UTF-16 or a Windows code page, save it as UTF-8"
+        raise Failure(error("encoding", message, Place(Source(name, before), len(before))))
+    return Source(name, text.removeprefix(BOM)), BOM if text.startswith(BOM) else ""

@@ -1,0 +1,1 @@
+"""The `# kpt-set:` comments: finding them, matching their patterns, and writing them."""

@@ -1,0 +1,164 @@
+"""Finds the marked fields of a source. The trees are dropped, and only what the fields need is kept."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
+from krm_setters.kube.resources import enclosing_resource, identify, is_secret_data
+from krm_setters.limits import MAX_DEPTH
+from krm_setters.markers.patterns import INSIDE, Pattern, names_marked_in, read_marker
+from krm_setters.places import Place, Resource, Source
+from krm_setters.yaml.comments import surroundings
+from krm_setters.yaml.loading import repeated_key
+from krm_setters.yaml.nodes import Alias, Node, Scalar, YamlError, key_text, parse, too_deep
+from krm_setters.yaml.paths import Path
+from krm_setters.yaml.slots import Slot, line_end
+
+# `kpt-set`, or the JSON comment of kpt 0.x.
+CANDIDATE = re.compile(
+    r'#[ \t]*(?:kpt-set(?:[ \t]*[:$]|-inside\b)|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"'
+    r"|#/definitions/io\.k8s\.cli\.))"
+)
+
+
+class Field(NamedTuple):
+    source: Source  # For a field inside a string, that string.
+    slot: Slot
+    pattern: Pattern
+    comment: int  # Where its marker starts.
+    resource: Resource
+    path: Path  # From the resource, through any string that holds the field.
+    owner: Resource  # The document whose schema types it: the resource, or the one inside the string.
+    owner_path: Path
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, (self.slot.key or self.slot.node).start_mark.index, self.resource, self.path)
+
+    @property
+    def key(self) -> tuple[str, Path, Path, Path]:
+        """The same for the same field before and after an edit."""
+        return self.source.name, self.resource.address, self.path, self.owner.address
+
+    @property
+    def is_secret(self) -> bool:
+        if self.resource.kind != "Secret" != self.owner.kind:
+            return False
+        # An anchor may carry the value into the Secret's data.
+        in_data = is_secret_data(self.resource, self.path) or is_secret_data(self.owner, self.owner_path)
+        return in_data or bool(self.slot.node.anchor)
+
+
+class Scan(NamedTuple):
+    fields: list[Field]
+    diagnostics: list[Diagnostic]  # Those that name setters matter only if one of them is given.
+    failure: YamlError | None = None  # Why the source itself does not parse.
+
+
+def scan(source: Source, outer: Place | None = None) -> Scan:
+    """`outer` is the place of the string, if the source is one."""
+    found = Scan([], [])
+    try:
+        for number, root, offsets in candidates_by_document(source.text):
+            _Scanner(source, outer, found, number, root).read(offsets)
+    except YamlError as problem:
+        return Scan([], [yaml_error(source, problem)], problem)
+    return found
+
+
+def candidates_by_document(text: str) -> Iterator[tuple[int, Node, list[int]]]:
+    """Each document, with the offsets of what may be markers in it. Text with none is not parsed."""
+    offsets = [found.start() for found in CANDIDATE.finditer(text)][::-1]
+    number, root = 0, None
+    for number, root in enumerate(parse(text) if offsets else ()):
+        end, own = line_end(text, root.end_mark.index), []
+        while offsets and offsets[-1] < end:
+            own.append(offsets.pop())
+        yield number, root, own
+    if root and offsets:
+        yield number, root, offsets[::-1]
+
+
+class _Scanner:
+    def __init__(self, source: Source, outer: Place | None, found: Scan, number: int, root: Node) -> None:
+        self.source, self.outer, self.found, self.number, self.root = source, outer, found, number, root
+        self.owners: dict[Node, Resource] = {}
+        self.marked: set[Node] = set()
+
+    def read(self, offsets: list[int]) -> None:
+        text, handled = self.source.text, 0
+        for offset in offsets:
+            if offset < handled:
+                continue
+            slot, comment, beside, repeated = surroundings(text, self.root, offset)
+            handled = slot.node.end_mark.index if comment < 0 else line_end(text, offset)
+            if self.source.shape == "resource-list" and slot.path[:1] != ("items",):
+                continue
+            owner, owner_path = self._owner(slot.path)
+            resource, path = (self.outer.resource, self.outer.path + owner_path) if self.outer else (owner, owner_path)
+            place = Place(self.source, offset, resource, path)
+            if comment < 0:
+                if slot.node not in self.marked:
+                    self._in_string(slot, place)
+            elif comment < offset:
+                if beside:
+                    self._refuse("it follows another comment; put the marker first", place)
+            elif repeated:
+                problem = repeated_key(repeated, key_text(repeated))
+                self.found.diagnostics.append(
+                    error(problem.code, problem.message, place._replace(offset=problem.offset))
+                )
+            else:
+                self._marker(text[offset:handled], slot if beside and owner_path else None, place, owner, owner_path)
+
+    def _owner(self, path: Path) -> tuple[Resource, Path]:
+        node, depth = enclosing_resource(self.source, self.root, path)
+        if node not in self.owners:
+            self.owners[node] = identify(self.source, node, (self.number, *path[:depth]))
+        return self.owners[node], path[depth:]
+
+    def _marker(self, comment: str, slot: Slot | None, place: Place, owner: Resource, owner_path: Path) -> None:
+        opening = comment[1:].lstrip()
+        if opening[0] == "{":
+            message = "this kpt 0.x marker is ignored; convert the package with `krm-setters migrate`"
+            self.found.diagnostics.append(warning("old-marker", message, place))
+        elif slot is None:
+            self._refuse("it stands beside no field; put it at the end of the field's line", place._replace(path=()))
+        elif isinstance(slot.node, Alias):
+            self._refuse("it is on an alias; put it on the anchored value", place)
+        elif slot.node in self.marked:
+            self._refuse("the field has a marker already", place)
+        elif opening.startswith(INSIDE[2:]):
+            self.marked.add(slot.node)
+            self._inside(slot, place)
+        else:
+            try:
+                pattern = read_marker(comment)[0]
+            except ValueError as problem:
+                return self._refuse(str(problem), place)
+            assert place.resource
+            self.marked.add(slot.node)
+            field = Field(self.source, slot, pattern, place.offset, place.resource, place.path, owner, owner_path)
+            self.found.fields.append(field)
+        return None
+
+    def _inside(self, slot: Slot, place: Place) -> None:
+        if len(place.path) > MAX_DEPTH:
+            raise too_deep(place.offset)
+        if isinstance(slot.node, Scalar) and slot.node.style:
+            inner = scan(Source(self.source.name, slot.node.value, holder=(self.source, slot)), place)
+            self.found.fields.extend(inner.fields)
+            self.found.diagnostics.extend(inner.diagnostics)
+        else:
+            self._refuse(f"`{INSIDE}` belongs on a string that holds YAML, as in `patch: | {INSIDE}`", place)
+
+    def _in_string(self, slot: Slot, place: Place) -> None:
+        # Newer kpt copies our own messages into the Kptfile's status.
+        is_report = place.resource and place.resource.kind == "Kptfile" and place.path[:1] == ("status",)
+        if isinstance(slot.node, Scalar) and not is_report and (names := names_marked_in(slot.node.value)):
+            message = f"a marker inside a string is left alone; if the string holds YAML, mark it `{INSIDE}`"
+            self.found.diagnostics.append(warning("marker-in-string", message, place, *names))
+
+    def _refuse(self, reason: str, place: Place) -> None:
+        self.found.diagnostics.append(warning("bad-marker", f"this marker is ignored: {reason}", place))

@@ -1,0 +1,127 @@
+"""Writes setters' values into the marked fields of a package."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from krm_setters.diagnostics import Failure, error, has_errors, yaml_error
+from krm_setters.kube.fitting import Findings
+from krm_setters.markers.patterns import Pattern
+from krm_setters.markers.scanning import Field
+from krm_setters.markers.writing import change_marker, put_marker, why_unmarkable
+from krm_setters.operations.field_values import FieldValues, Given, given_for
+from krm_setters.operations.outcome import Assignment, Outcome
+from krm_setters.operations.partial import KnownValues
+from krm_setters.package.field_types import FieldTypes
+from krm_setters.package.package import Package
+from krm_setters.places import Source
+from krm_setters.values.names import NameSet
+from krm_setters.values.setters import Setters
+from krm_setters.yaml.edits import Edit, layouts_in, replace
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
+from krm_setters.yaml.slots import Slot, is_block_string, slot_at
+from krm_setters.yaml.updating import update
+from krm_setters.yaml.values import Value, scalar_value
+
+
+def assign(package: Package, sources: Iterable[Source], setters: Setters, known: KnownValues, skip: NameSet) -> Outcome:
+    """Leaves out the fields of the setters in `skip`, whose errors are reported already."""
+    assigner = _Assigner(package, setters, known, skip)
+    outcome, done = assigner.outcome, assigner.done
+    fields = [field for source in sources for field in package.fields_in(source)]
+    # Two kinds of field wait for another round: one whose marker has to move, and a merge around other marked fields.
+    while fields:
+        waiting = assigner.run(fields)
+        if has_errors(outcome.diagnostics):
+            break
+        current = filter(None, (outcome.edited.get(name) or package.source(name) for name in waiting))
+        fields = [field for source in current for field in package.fields_in(source) if field.key not in done]
+    outcome.diagnostics += assigner.types.problems
+    return outcome
+
+
+class _Assigner:
+    def __init__(self, package: Package, setters: Setters, known: KnownValues, skip: NameSet) -> None:
+        self.types = FieldTypes(package)
+        self.values = FieldValues(setters, self.types, known)
+        self.given = cache(lambda pattern: None if skip.touches_any(pattern.names) else given_for(pattern, setters))
+        self.layouts = lru_cache(1)(layouts_in)
+        self.roots = lru_cache(1)(lambda text: list(parse(text)))
+        self.outcome = Outcome()
+        self.done: set[object] = set()
+        self.moved: dict[object, Value] = {}  # By the key of a list: the element that had its marker.
+
+    def run(self, fields: list[Field]) -> list[str]:
+        """The names of the sources that need another round."""
+        work = [(field, given) for field in fields if (given := self.given(field.pattern))]
+        ignored, waiting = _nested(work)
+        edits: dict[Source, list[Edit]] = defaultdict(list)
+        again = {field.source.name: None for field in waiting.values()}
+        for field, given in work:
+            if id(field) in ignored or id(field) in waiting:
+                continue
+            try:
+                if isinstance(field.owner_path[-1], int) and _is_list_on_element(field, given):
+                    edits[field.source] += self._move_marker(field)
+                    again[field.source.name] = None
+                else:
+                    edits[field.source] += self._set(field, given)
+            except YamlError as problem:
+                self.outcome.diagnostics.append(yaml_error(field.source, problem))
+            except Failure as failure:
+                self.outcome.diagnostics += failure.diagnostics
+        if again:
+            self.done.update(field.key for field, _ in work if id(field) not in waiting)
+        self.outcome.splice(edits)
+        return list(again)
+
+    def _set(self, field: Field, given: Given) -> list[Edit]:
+        node, text = field.slot.node, field.source.text
+        old = scalar_value(node) if isinstance(node, Scalar) else load(node)
+        findings: Findings = []
+        new = self.values.new_value(field, given, old, findings)
+        for path, finding in findings:
+            place = field.place._replace(path=field.path + path)
+            self.outcome.diagnostics.append(finding._replace(place=place, setters=field.pattern.names))
+        if findings and has_errors(finding for _, finding in findings):
+            return []
+        was = self.moved.get(field.key) if self.moved else None
+        self.outcome.assignments.append(Assignment(field, new, was if was is not None or new is old else old))
+        if new is old:
+            return []
+        return (update if given.is_merge else replace)(text, field.slot, new, self.layouts(text))
+
+    def _move_marker(self, field: Field) -> list[Edit]:
+        text = field.source.text
+        holder = slot_at(text, Slot(self.roots(text)[int(field.owner.address[0])]), field.slot.path[:-1])
+        assert holder and isinstance(holder.node, Collection)
+        if len(holder.node.children) > 1:
+            reason = "it is one of several"
+        else:
+            reason = why_unmarkable(text, holder) or ("" if holder.key else "it has no key to carry the marker")
+            reason = reason and f"the marker cannot move to the list, since {reason}"
+        if reason:
+            message = f"a list cannot be set on an element: {reason}. A list's marker belongs on its key"
+            raise Failure(error("list-on-element", message, field.place, *field.pattern.names))
+        self.moved[field._replace(path=field.path[:-1]).key] = load(field.slot.node)
+        return [change_marker(field, Pattern(("",), ())), *put_marker(text, holder, field.pattern)]
+
+
+def _is_list_on_element(field: Field, given: Given) -> bool:
+    node = field.slot.node
+    return bool(field.pattern.sole_name) and isinstance(node, Scalar) and not is_block_string(node) and given.is_list
+
+
+def _nested(work: list[tuple[Field, Given]]) -> tuple[set[int], dict[int, Field]]:
+    """The fields inside a collection that is replaced, and the merges that have other fields inside. Both by id."""
+    holders = {field.key[:3]: (field, given) for field, given in work if isinstance(field.slot.node, Collection)}
+    ignored, waiting = set(), {}
+    for field, _ in work if holders else ():
+        keys = ((*field.key[:2], field.path[:length]) for length in range(1, len(field.path)))
+        for holder, given in filter(None, map(holders.get, keys)):
+            if not given.is_merge:
+                ignored.add(id(field))
+                break
+            waiting[id(holder)] = holder
+    return ignored, waiting

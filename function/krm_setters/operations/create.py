@@ -1,0 +1,107 @@
+"""create: marks the fields that hold the given values, and records those values."""
+
+from collections.abc import Mapping
+
+from krm_setters.diagnostics import Failure, error, has_errors, reading
+from krm_setters.kube.fitting import Findings, fit
+from krm_setters.kube.resources import without_host_annotations
+from krm_setters.kube.schemas import Schema
+from krm_setters.operations.listing import Row, list_setters
+from krm_setters.operations.marking import Marking, Scope, Wanted, documents_to_mark
+from krm_setters.operations.outcome import Outcome
+from krm_setters.package.package import Package
+from krm_setters.package.recorded import Record, recorded_in
+from krm_setters.package.recording import as_recorded, edit_records, homes_of, map_at, put_values, with_a_record
+from krm_setters.values.config import Config
+from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.nodes import YamlError
+from krm_setters.yaml.paths import select
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, identity, is_same, string
+
+
+def create_markers(package: Package, values: Mapping[str, Value], config: Config) -> Outcome:
+    """As a function runs: it records nothing."""
+    wanted = {name: _wanted(name, value, None) for name, value in values.items()}
+    return Marking(package, wanted, Scope(config=config)).run()
+
+
+def create(
+    package: Package,
+    values: Mapping[str, Text | None],
+    scope: Scope,
+    type_: str | None,
+    image: str | None,
+    record: bool,
+) -> Outcome:
+    rows = {row.name: row for row in list_setters(package)[0]}
+    wanted = {
+        name: _wanted(name, _value_in_field(package, name, scope) if value is None else value, type_)
+        for name, value in values.items()
+    }
+    marking = Marking(package, wanted, scope)
+    outcome = marking.run()
+    for name, value in marking.found.items():
+        if name in rows and not _is_same_setter(rows[name], value):
+            message = f"the setter {name!r} exists, with another value; `krm-setters set` changes it"
+            place = next((use.field.place for use in rows[name].uses), None)
+            outcome.diagnostics.append(error("name-in-use", message, place, name))
+    new = {name: value for name, value in marking.found.items() if name not in rows or not rows[name].is_recorded}
+    if record and new and not has_errors(outcome.diagnostics):
+        marked = with_a_record(package.with_edits(outcome.edited), image)
+        homes = {name: homes_of(name, recorded_in(marked)) for name in new}
+
+        def write(index: int, record: Record, document: Entries) -> None:
+            config = record.setters.config
+            own = {name: as_recorded(value, config) for name, value in new.items() if index in homes[name]}
+            if own:
+                put_values(map_at(document, config.path_to("data")), own)
+            for name in own if type_ and config.kind == "ApplySetters" else ():
+                map_at(document, ("schema", "properties", name))["type"] = string(str(type_))
+
+        outcome.record_difference(package, edit_records(marked, write))
+    return outcome
+
+
+def _is_same_setter(row: Row, value: Value) -> bool:
+    if isinstance(row.value, Text) and isinstance(value, Text):
+        return row.value == value
+    return row.value is None or identity(row.value) == identity(value)
+
+
+def _wanted(name: str, value: Value, type_: str | None) -> Wanted:
+    if not name or "}" in name or not name.isprintable():
+        raise Failure(error("bad-marker", f"{name!r} cannot be a setter's name: a marker cannot hold it"))
+    try:
+        held = as_collection(str(value)) if isinstance(value, Text) else value
+    except YamlError as problem:
+        raise Failure(error(problem.code, f"setter {name}: {problem.message}")) from None
+    if type_ == "array":
+        return Wanted(None, held if isinstance(held, Items) else Items([value] if value else []), type_)
+    findings: Findings = []
+    fit(
+        value if type_ == "object" or not isinstance(value, Text) else Text(value, UNTYPED),
+        Schema({"type": type_}),
+        None,
+        findings,
+    )
+    if type_ and findings:
+        # Nothing is marked yet, so nothing says whether the value is a secret.
+        raise Failure(error("type-mismatch", f"setter {name}: the value is not of the type {type_}"))
+    text = str(value) if isinstance(value, Text) and type_ != "object" else None
+    return Wanted(text, None if isinstance(held, Text) or type_ not in (None, "object") else held, type_)
+
+
+def _value_in_field(package: Package, name: str, scope: Scope) -> Value:
+    assert scope.field
+    found: Value | None = None
+    for document in documents_to_mark(package, scope, []):
+        for path, node in select(document.node, scope.field):
+            with reading(document.source):
+                value = without_host_annotations(load(node), path)
+            if found is not None and not is_same(found, value):
+                message = f"the fields differ; give {name}=VALUE, or choose one with --kind and --name"
+                raise Failure(error("values-differ", message, document.place(node, path), name))
+            found = value
+    if found is None or found.kind == "null":
+        raise Failure(error("no-match", f"no field at that path holds a value for {name!r}", None, name))
+    return found

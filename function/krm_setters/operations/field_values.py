@@ -1,0 +1,138 @@
+"""Works out the value that one marked field should hold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Code, Diagnostic
+from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
+from krm_setters.kube.merging import Verb, merge
+from krm_setters.kube.resources import with_host_annotations
+from krm_setters.kube.schemas import UNKNOWN, Schema
+from krm_setters.markers.patterns import Pattern
+from krm_setters.markers.scanning import Field
+from krm_setters.operations.partial import KnownValues
+from krm_setters.package.field_types import FieldTypes
+from krm_setters.values.names import split_name
+from krm_setters.values.setters import Setters
+from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.rendering import document
+from krm_setters.yaml.slots import is_block_string
+from krm_setters.yaml.updating import update_text
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same
+
+
+class Given(NamedTuple):
+    """What the setters hold for one pattern."""
+
+    value: Value | None  # None if only part of the pattern is given, or only `add` and `remove`.
+    parts: dict[str, Value]
+    merges: Sequence[tuple[Verb, Value]]
+    declared: Schema
+
+    @property
+    def is_merge(self) -> bool:
+        return self.value is None and bool(self.merges)
+
+    @property
+    def is_list(self) -> bool:
+        """Whether the value is a list beyond doubt, even for a field that is not one."""
+        if self.merges or self.declared.type == "array" or isinstance(self.value, Items):
+            return True
+        value = self.value
+        if not isinstance(value, Text) or self.declared.type or not value.lstrip().startswith(("- ", "-\n", "#")):
+            return False
+        held = as_collection(str(value))
+        return isinstance(held, Items) and not getattr(held.origin, "flow", True)
+
+
+def given_for(pattern: Pattern, setters: Setters) -> Given | None:
+    parts = {name: value for name in pattern.names if (value := setters.get(name)) is not None}
+    merges = [change for name in pattern.names for change in setters.merges_of(name)]
+    if not parts and not merges:
+        return None
+    if name := pattern.sole_name:
+        return Given(parts.get(name), parts, merges, setters.declared.of(split_name(name)))
+    texts = {name: part for name, part in parts.items() if isinstance(part, Text)}
+    is_whole = not merges and texts.keys() == set(pattern.names)
+    return Given(Text(pattern.fill(texts), UNTYPED) if is_whole else None, parts, merges, UNKNOWN)
+
+
+class FieldValues:
+    def __init__(self, setters: Setters, types: FieldTypes, known: KnownValues) -> None:
+        self.setters, self.types, self.known = setters, types, known
+
+    def new_value(self, field: Field, given: Given, old: Value, findings: Findings) -> Value:
+        """The old value itself if the field is to stay."""
+        value = given.value
+        if field.pattern.sole_name is None:
+            value = self._pattern_text(field, given, old, findings)
+            if value is None:
+                return old
+        schema = self.types.at(field.owner, field.owner_path)
+        if isinstance(old, Text) and old.kind != "null":
+            if isinstance(value, Text) and not given.merges and given.declared.type not in ("array", "object"):
+                return self._scalar(value, schema.over(given.declared), old, findings)
+            if is_block_string(field.slot.node):
+                return self._as_yaml_text(field, given, old, findings)
+            message = (
+                f"a list or map cannot be set on a field that holds {NOUNS[old.kind]}; write [] or {{}} there first"
+            )
+            return _refuse(old, "type-mismatch", message, findings)
+        new = self._merged(field, given._replace(value=value), schema.over(given.declared), old, findings)
+        if not isinstance(new, Text) and not findings:
+            findings += self.types.violations(field, new)
+        new = with_host_annotations(new, old, field.path)
+        return old if is_same(old, new) else new
+
+    def _pattern_text(self, field: Field, given: Given, old: Value, findings: Findings) -> Value | None:
+        if not isinstance(old, Text):
+            _refuse(old, "type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone", findings)
+        elif given.value is not None:
+            return given.value
+        elif given.merges or not all(isinstance(part, Text) for part in given.parts.values()):
+            _refuse(old, "type-mismatch", "a list or map cannot be part of a longer pattern", findings)
+        elif (text := self.known.complete(field, {name: str(part) for name, part in given.parts.items()})) is not None:
+            return Text(text, UNTYPED)
+        else:
+            missing = ", ".join(name for name in dict.fromkeys(field.pattern.names) if name not in given.parts)
+            message = f"give a value for {missing}: the pattern {field.pattern} has no single reading of"
+            findings.append(((), Diagnostic("error", "ambiguous-pattern", message, value=shown(old))))
+        return None
+
+    def _scalar(self, value: Text, schema: Schema, old: Text, findings: Findings) -> Value:
+        if schema.type in ("array", "object"):
+            message = (
+                f"the field must be {NOUNS[schema.type]}, but holds {NOUNS[old.kind]}; write [] or {{}} there first"
+            )
+            return _refuse(old, "type-mismatch", message, findings)
+        # Only the text counts, unless it is a null that the schema allows.
+        is_read = value.style == UNTYPED or (value.kind == "null" and schema.get("nullable"))
+        new = fit(value if is_read else Text(value, UNTYPED), schema, old, findings)
+        # A boolean that is spelt as given is left so.
+        return old if new.kind == old.kind and old in (new, value) else new
+
+    def _merged(self, field: Field, given: Given, schema: Schema, old: Value, findings: Findings) -> Value:
+        new = old if given.value is None else fit(given.value, schema, old, findings)
+        for verb, change in given.merges:
+            new = merge(verb, new, change, schema, findings)
+        if given.merges and not findings and new.kind != "null":
+            findings += self.setters.declared.check(split_name(field.pattern.names[0]), new)
+        return new
+
+    def _as_yaml_text(self, field: Field, given: Given, old: Text, findings: Findings) -> Value:
+        held = as_collection(str(old))
+        if given.value is None:
+            if held is None:
+                return _refuse(old, "type-mismatch", "add and remove need a string that holds a list or map", findings)
+            text = update_text(str(old), lambda value: self._merged(field, given, given.declared, value, findings))
+            return old if text == old else Text(text, "|")
+        is_like = held is not None and isinstance(given.value, Items | Entries) and held.kind == given.value.kind
+        new = self._merged(field, given, given.declared, held if held is not None and is_like else Text(""), findings)
+        if held is not None and is_same(held, new):
+            return old
+        return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
+
+
+def _refuse(old: Value, code: Code, message: str, findings: Findings) -> Value:
+    findings.append(((), Diagnostic("error", code, message)))
+    return old

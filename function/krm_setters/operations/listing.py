@@ -1,0 +1,164 @@
+"""list and get: each setter, its value, and what its fields hold."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, has_errors, reading
+from krm_setters.kube.fitting import Findings, fit, shown
+from krm_setters.kube.resources import without_host_annotations
+from krm_setters.kube.schemas import UNKNOWN, Schema
+from krm_setters.markers.scanning import Field
+from krm_setters.markers.splitting import agrees, held_text
+from krm_setters.operations.field_values import FieldValues, given_for
+from krm_setters.operations.partial import KnownValues
+from krm_setters.package.field_types import FieldTypes
+from krm_setters.package.package import Package
+from krm_setters.package.recorded import recorded_in
+from krm_setters.values.config import untyped
+from krm_setters.values.names import NameSet, join_name, split_name
+from krm_setters.values.setters import Setters
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.rendering import display
+from krm_setters.yaml.values import Text, Value, identity, string
+
+_TYPE_NAMES = {"integer": "int", "number": "float", "boolean": "bool", "array": "array", "object": "object"}
+
+
+class Use(NamedTuple):
+    field: Field
+    value: Value | None  # What the setter holds in this field; None if the pattern does not tell.
+    agrees: bool
+
+
+class Row(NamedTuple):
+    name: str
+    value: Value | None
+    type: str
+    description: str
+    is_recorded: bool
+    uses: list[Use]
+
+
+def list_setters(package: Package) -> tuple[list[Row], list[Diagnostic]]:
+    recorded = recorded_in(package)
+    problems = [*recorded.problems, *(found for found in package.marker_problems if not found.setters)]
+    if has_errors(problems):
+        raise Failure(*dict.fromkeys(problems))
+    fields: dict[str, list[Field]] = {}
+    for field in package.fields:
+        for name in dict.fromkeys(field.pattern.names):
+            fields.setdefault(name, []).append(field)
+    knowing: dict[str, list[Setters]] = {}
+    for record in reversed(recorded.records):
+        problems += [found._replace(severity="warning") for found in record.setters.problems]
+        for name in _names_in(record.setters, fields):
+            knowing.setdefault(name, []).append(record.setters)
+    lister = _Lister(package)
+    rows = []
+    for name in sorted(fields.keys() | knowing.keys()):
+        around = [setters for field in fields.get(name, [])[:1] for setters in recorded.around(field.resource)]
+        rows.append(lister.row(name, fields.get(name, []), [*around, *knowing.get(name, [])]))
+    return rows, problems
+
+
+def list_as_results(package: Package) -> list[Diagnostic]:
+    """In the words of the catalog's list-setters."""
+    rows, results = list_setters(package)
+    for row in rows:
+        value = "" if row.value is None else display(row.value)
+        before, after = f"Name: {row.name}, Value:", f", Type: {row.type}, Count: {len(row.uses)}"
+        results.append(Diagnostic("info", "setter", before if value else f"{before} ", None, (row.name,), value, after))
+        results += disagreements(row)
+    return results
+
+
+def disagreements(row: Row) -> Iterator[Diagnostic]:
+    other = "the recorded value" if row.is_recorded else "the first field"
+    for field, value, is_agreed in row.uses:
+        if not is_agreed:
+            message = f"{row.name} disagrees with {other} here" + (", where it is" if value is not None else "")
+            yield Diagnostic(
+                "warning", "values-differ", message, field.place, (row.name,), "" if value is None else shown(value)
+            )
+
+
+def get_value(package: Package, name: str) -> Value:
+    rows = {row.name: row for row in list_setters(package)[0]}
+    row = rows.get(name)
+    if row and row.value is not None and (row.is_recorded or all(use.agrees for use in row.uses)):
+        return row.value
+    for record in reversed(recorded_in(package).records):
+        if (value := record.setters.get(name)) is not None:
+            return value
+    if not row:
+        raise Failure(error("unknown-setter", f"there is no setter {name!r}{did_you_mean(name, rows)}", None, name))
+    place = next((use.field.place for use in row.uses if not use.agrees), None)
+    if row.value is None:
+        raise Failure(error("missing-value", f"the setter {name!r} has no value", place, name))
+    raise Failure(error("values-differ", f"{name!r} has no recorded value, and its fields disagree", place, name))
+
+
+def _names_in(setters: Setters, marked: dict[str, list[Field]]) -> Iterator[str]:
+    """Those that a configuration gives or declares, less the entries of a map that is listed whole."""
+    names = [name for tree in (setters.explicit, *(tree for _, tree in setters.merges)) for name, _ in tree.leaves()]
+    declared = [*setters.declared.properties, *map(split_name, setters.declared.root.get("required", ()))]
+    given = NameSet(names)
+    for name in dict.fromkeys([*names, *(name for name in declared if not given.touches(name))]):
+        holders = [name[:length] for length in range(1, len(name)) if join_name(name[:length]) in marked]
+        if join_name(name) in marked or not any((tree := setters.values.find(h)) and tree.is_map for h in holders):
+            yield join_name(name)
+
+
+class _Lister:
+    def __init__(self, package: Package) -> None:
+        self.types, self.known = FieldTypes(package), KnownValues(package)
+
+    def row(self, name: str, fields: list[Field], all_setters: list[Setters]) -> Row:
+        setters = next((setters for setters in all_setters if setters.get(name) is not None), None)
+        declared = next((s for setters in all_setters if (s := setters.declared.of(split_name(name))).layers), UNKNOWN)
+        held = [self._held(field, name) for field in fields]
+        whole = [value for field, value in zip(fields, held, strict=True) if field.pattern.sole_name]
+        value = next((value for value in (*whole, *held) if value is not None and value.kind != "null"), None)
+        if setters:
+            value = _typed(setters.get(name), declared, value if whole else None)
+        uses = [
+            Use(field, own, self._agrees(field, name, own, value, setters))
+            for field, own in zip(fields, held, strict=True)
+        ]
+        kind = declared.type or (value.kind if value is not None else "")
+        return Row(name, value, _TYPE_NAMES.get(kind, "str"), declared.get("description") or "", bool(setters), uses)
+
+    def _held(self, field: Field, name: str) -> Value | None:
+        with reading(field.source):
+            value = without_host_annotations(load(field.slot.node), field.path)
+        if field.pattern.sole_name:
+            return value
+        text = held_text(field.pattern, value, name, self.known.of_field(field)) if isinstance(value, Text) else None
+        return None if text is None else string(text)
+
+    def _agrees(self, field: Field, name: str, own: Value | None, value: Value | None, setters: Setters | None) -> bool:
+        if value is None:
+            return True
+        old = load(field.slot.node)
+        if not field.pattern.sole_name:
+            return isinstance(old, Text) and isinstance(value, Text) and agrees(field.pattern, old, {name: value})
+        if own is not None and (own == value if isinstance(own, Text) else identity(own) == identity(value)):
+            return True
+        given = setters and given_for(field.pattern, setters)
+        findings: Findings = []
+        if not setters or not given:
+            return False
+        with reading(field.source):
+            new = FieldValues(setters, self.types, self.known).new_value(field, given, old, findings)
+        return new is old and not findings
+
+
+def _typed(value: Value | None, declared: Schema, in_field: Value | None) -> Value | None:
+    """The recorded value, with the type that it has in the fields."""
+    if value is None:
+        return None
+    findings: Findings = []
+    # With no field to go by, text that looks like a list is shown as the list that it would be.
+    typed = fit(value if in_field is None else untyped(value), declared, in_field, findings)
+    is_faithful = not isinstance(typed, Text) or typed == value or typed.kind == "boolean"
+    return typed if is_faithful and not has_errors(finding for _, finding in findings) else value

@@ -1,0 +1,211 @@
+"""Decides which fields `create` marks, and with what pattern."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Set
+from functools import cache
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
+from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in, is_host_annotation, without_host_annotations
+from krm_setters.markers.finding import Clash, Finder, with_markers
+from krm_setters.markers.patterns import Pattern, pattern_of, whole
+from krm_setters.markers.scanning import Field
+from krm_setters.markers.writing import change_marker, put_marker, why_unmarkable
+from krm_setters.operations.outcome import Outcome
+from krm_setters.package.package import Package
+from krm_setters.package.pipeline import KPTFILE
+from krm_setters.package.recorded import recorded_in
+from krm_setters.places import Place, Source
+from krm_setters.values.config import OPERATIONS, Config
+from krm_setters.yaml.edits import Edit
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Collection, Scalar, Sequence, YamlError
+from krm_setters.yaml.paths import Path, Query, select
+from krm_setters.yaml.slots import Slot, child_slots
+from krm_setters.yaml.values import Entries, Items, Text, Value, identity, scalar_value, string
+
+
+class Scope(NamedTuple):
+    field: Query | None = None
+    kind: str | None = None
+    name: str | None = None
+    config: Config | None = None  # The function's own, which may be among the items.
+
+
+class Wanted(NamedTuple):
+    """Text such as `[a, b]` may stand in the package as a string or as a list."""
+
+    text: str | None
+    collection: Items | Entries | None
+    type: str | None
+
+
+class _Match(NamedTuple):
+    pattern: Pattern
+    values: dict[str, Value]
+    obstacle: str | None = None  # Why the field cannot be marked all the same.
+
+
+def documents_to_mark(package: Package, scope: Scope, unreadable: list[tuple[Source, YamlError]]) -> Iterator[Document]:
+    recorded = recorded_in(package)
+    own = scope.config and scope.config.document
+    for source in package.covered:
+        try:
+            for document in documents_in(source):
+                resource = document.resource
+                is_config = recorded.is_config(source.name, resource) or (own and own.resource[1:4] == resource[1:4])
+                is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
+                is_chosen = scope.kind in (None, resource.kind) and scope.name in (None, resource.name)
+                if is_chosen and not is_config and not is_ours:
+                    yield document
+        except YamlError as problem:
+            unreadable.append((source, problem))
+
+
+class Marking:
+    def __init__(self, package: Package, wanted: Mapping[str, Wanted], scope: Scope) -> None:
+        self.package, self.wanted, self.scope = package, wanted, scope
+        texts = {name: want.text for name, want in wanted.items() if want.text or (want.text == "" and scope.field)}
+        self.occurrences = cache(Finder(texts, short_parts=bool(scope.field)).occurrences)
+        self.collections: dict[Hashable, list[str]] = defaultdict(list)
+        for name, want in wanted.items():
+            if want.collection is not None:
+                self.collections[_likeness(want.collection)].append(name)
+        self.sizes = {len(want.collection) for want in wanted.values() if want.collection is not None}
+        self.marked = {field.key[:3]: field for field in package.fields}
+        self.found: dict[str, Value] = {}  # What each setter holds where it was first marked.
+        self.matched: set[str] = set()
+        self.outcome = Outcome(found for found in package.marker_problems if not found.setters)
+        self.edits: dict[Source, list[Edit]] = defaultdict(list)
+
+    def run(self) -> Outcome:
+        unreadable: list[tuple[Source, YamlError]] = []
+        for document in documents_to_mark(self.package, self.scope, unreadable):
+            chosen = {path for path, _ in select(document.node, self.scope.field)} if self.scope.field else None
+            if chosen is None or chosen:
+                self._visit(document, document.slot, chosen, None)
+        for source, problem in unreadable:
+            if self.edits.pop(source, None) or any(
+                want.text and want.text in source.text for want in self.wanted.values()
+            ):
+                message = f"this file is left unmarked: {problem.message}"
+                self.outcome.diagnostics.append(warning("unreadable", message, yaml_error(source, problem).place))
+        self.outcome.diagnostics += [
+            warning("no-match", f"no field holds the value of {name!r}, so that setter was not created", None, name)
+            for name in self.wanted
+            if name not in self.matched
+        ]
+        self.outcome.splice(self.edits)
+        return self.outcome
+
+    def _visit(self, document: Document, slot: Slot, chosen: set[Path] | None, inside: str | None) -> None:
+        """`chosen` are the only paths to mark, if any are. `inside` is the setter of a list or map around the slot."""
+        path = slot.path
+        is_named = chosen is not None and path in chosen
+        if path and path[-1] in ("apiVersion", "kind") and not (is_named and len(path) > 1):
+            return
+        if path[:-1] == ANNOTATIONS and is_host_annotation(path[-1]):
+            return
+        field = self.marked.get((document.source.name, document.resource.address, path))
+        match = self._match(document, slot, field) if path and (chosen is None or is_named) else None
+        if match and self._mark(document, slot, field, match, inside):
+            inside = match.pattern.names[0]
+        elif is_named:
+            chosen = None  # The value may be in one of the named field's elements.
+        inside = inside or (field.pattern.names[0] if field else None)
+        for child in child_slots(document.source.text, slot):
+            self._visit(document, child, chosen, inside)
+
+    def _match(self, document: Document, slot: Slot, field: Field | None) -> _Match | None:
+        try:
+            if isinstance(slot.node, Scalar):
+                return self._match_scalar(slot.node, field)
+            return self._match_collection(slot, field)
+        except Clash as clash:
+            message = "the setters {!r} and {!r} claim the same text".format(*clash.args)
+            place = document.place(slot.node, slot.path)
+            self.outcome.diagnostics.append(error("name-in-use", message, place, *clash.args))
+            self.matched.update(clash.args)
+            return None
+
+    def _mark(self, document: Document, slot: Slot, field: Field | None, match: _Match, inside: str | None) -> bool:
+        pattern, values, obstacle = match
+        place, text = document.place(slot.key or slot.node, slot.path), document.source.text
+        self.matched.update(values)
+        if inside:
+            obstacle = f"it is inside the value of the setter {inside!r}"
+        elif not pattern.is_writable:
+            obstacle = "a marker cannot hold the rest of its text"
+        if obstacle := obstacle or (None if field else why_unmarkable(text, slot)):
+            message = f"this field matches {', '.join(values)}, but is left unmarked: {obstacle}"
+            self.outcome.diagnostics.append(warning("not-marked", message, place, *values))
+            return False
+        for name, value in values.items():
+            self.found.setdefault(name, value)
+        if not field:
+            self.edits[document.source] += put_marker(text, slot, pattern)
+        elif field.pattern != pattern:
+            self.edits[document.source].append(change_marker(field, pattern))
+        self.outcome.diagnostics.append(marked_as(pattern, place))
+        return True
+
+    def _match_scalar(self, node: Scalar, field: Field | None) -> _Match | None:
+        occurrences = self.occurrences(node.value)
+        if not occurrences or (value := scalar_value(node)).kind == "null":
+            return None
+        pattern = with_markers(node.value, occurrences)
+        texts: dict[str, Value] = {name: string(node.value[start:end]) for start, end, name in occurrences}
+        if field:
+            pattern = self._extended(field.pattern, texts.keys())
+            if texts.keys().isdisjoint(pattern.names):
+                return _Match(pattern, texts, f"that text belongs to its marker {field.pattern}")
+        if not (name := pattern.sole_name):
+            return _Match(pattern, {name: text for name, text in texts.items() if name in pattern.names})
+        declared = self.wanted[name].type
+        is_of_type = declared in (None, value.kind) or (declared, value.kind) == ("number", "integer")
+        return _Match(pattern, {name: value}, None if is_of_type else f"it is not of the type {declared}")
+
+    def _extended(self, pattern: Pattern, present: Set[str]) -> Pattern:
+        """An existing marker, with those setters that the field holds marked in its literal text."""
+        parts: list[str | Pattern] = []
+        for index, literal in enumerate(pattern.literals):
+            parts += map(whole, pattern.names[index - 1 : index] if index else ())
+            parts.append(with_markers(literal, [o for o in self.occurrences(literal, False) if o.name in present]))
+        return pattern_of(parts)
+
+    def _match_collection(self, slot: Slot, field: Field | None) -> _Match | None:
+        node = slot.node
+        if not isinstance(node, Collection) or not self.sizes:
+            return None
+        size = len(node.children) // (1 if isinstance(node, Sequence) else 2)
+        if size not in self.sizes and slot.path != ANNOTATIONS:
+            return None
+        value = without_host_annotations(load(node), slot.path)
+        names = self.collections.get(_likeness(value))
+        if not names:
+            return None
+        if len(names) > 1:
+            raise Clash(*names[:2])
+        name, obstacle = names[0], None
+        if identity(self.found.get(name, value)) != identity(value):
+            obstacle = "its elements are in another order, or of other types, than in the first match"
+        elif field and field.pattern != whole(name):
+            obstacle = f"it has the marker {field.pattern}"
+        return _Match(whole(name), {name: value}, obstacle)
+
+
+def marked_as(pattern: Pattern, place: Place) -> Diagnostic:
+    return Diagnostic("info", "marker-set", "marked", place, pattern.names, pattern.comment)
+
+
+def _likeness(value: Value) -> Hashable:
+    """Equal for values with the same texts, whatever their types and the order of a list's own elements."""
+
+    def texts(value: Value) -> Hashable:
+        if isinstance(value, Text):
+            return str(value)
+        return (
+            tuple(map(texts, value)) if isinstance(value, Items) else frozenset((k, texts(v)) for k, v in value.items())
+        )
+
+    return ("array", frozenset(Counter(map(texts, value)).items())) if isinstance(value, Items) else texts(value)

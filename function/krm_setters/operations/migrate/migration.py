@@ -1,0 +1,113 @@
+"""Converts each package of a tree, then reports what applying its values would do."""
+
+import posixpath
+from collections import defaultdict
+
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading
+from krm_setters.kube.resources import Document
+from krm_setters.operations.check import drift
+from krm_setters.operations.migrate.definitions import Definitions
+from krm_setters.operations.migrate.kptfile import convert_kptfile
+from krm_setters.operations.migrate.old_markers import convert_markers
+from krm_setters.operations.outcome import Outcome
+from krm_setters.operations.render import render
+from krm_setters.package.package import Package, folders_of
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE
+from krm_setters.package.recording import add_mutator, edit_document, local_config
+from krm_setters.places import Place, Source
+from krm_setters.yaml.edits import splice
+from krm_setters.yaml.nodes import lookup
+from krm_setters.yaml.rendering import document as document_text
+from krm_setters.yaml.slots import newline_of
+from krm_setters.yaml.values import Entries
+
+KRMFILE = "Krmfile"
+
+
+def migrate(package: Package, root_name: str, image: str | None) -> Outcome:
+    if errors := [problem for problem in package.marker_problems if problem.severity == "error"]:
+        return Outcome(errors)
+    migration = _Migration(package, root_name, image)
+    migration.convert_markers()
+    for folder in migration.definitions:
+        migration.convert_package(folder)
+    outcome = Outcome(migration.reports)
+    migrated = package.with_new(*migration.sources.values())
+    outcome.record_difference(package, migrated)
+    if outcome.edited and not has_errors(outcome.diagnostics):
+        applied = render(migrated)
+        outcome.setters = applied.setters
+        findings = [*drift(applied), *(found for found in applied.diagnostics if found.code not in _REPORTED)]
+        outcome.diagnostics += [found._replace(severity="warning") for found in findings]
+    return outcome
+
+
+_REPORTED = ("old-marker", "missing-value", "no-values")
+
+
+class _Migration:
+    def __init__(self, package: Package, root_name: str, image: str | None) -> None:
+        self.package, self.root_name, self.image = package, root_name, image
+        self.sources: dict[str, Source] = {}
+        self.reports: list[Diagnostic] = []
+        self.definitions: dict[str, Definitions] = defaultdict(Definitions, {"": Definitions()})
+        for source in package.covered:
+            folder, name = posixpath.split(source.name)
+            if name in (KPTFILE, KRMFILE):
+                definitions = self.definitions[folder]
+                if document := self._document(source.name):
+                    definitions.read(document)
+        for definitions in self.definitions.values():
+            self.reports += definitions.reports
+
+    def _document(self, file: str) -> Document | None:
+        documents = self.package.with_edits(self.sources).documents_at(file) or []
+        return next((document for document in documents if not document.is_empty), None)
+
+    def convert_markers(self) -> None:
+        for source in self.package.covered:
+            nearest = next(folder for folder in folders_of(source.name) if folder in self.definitions)
+            with reading(source):
+                if edits := list(convert_markers(source, self.definitions[nearest], self.reports)):
+                    self.sources[source.name] = source.with_text(splice(source.text, edits))
+
+    def convert_package(self, folder: str) -> None:
+        name = posixpath.basename(folder) or self.root_name
+        kptfile_name, setters_name = posixpath.join(folder, KPTFILE), posixpath.join(folder, SETTERS_FILE)
+        kptfile, krmfile = self._document(kptfile_name), self._document(posixpath.join(folder, KRMFILE))
+        has_setters = bool(self.definitions[folder].properties)
+        if has_setters:
+            if existing := self.package.source(setters_name):
+                message = f"migrate would write {SETTERS_FILE} here; move this file away first"
+                self.reports.append(error("name-in-use", message, Place(existing, 0)))
+            self.sources[setters_name] = Source(setters_name, self.definitions[folder].config_text())
+        if krmfile and lookup(krmfile.node, "openAPI"):
+            self.sources[krmfile.source.name] = edit_document(krmfile, lambda value: value.pop("openAPI"))
+        if not kptfile and has_setters:
+            new = Source(kptfile_name, local_config("kpt.dev/v1", KPTFILE, name))
+            kptfile = (Package.of([new]).documents_at(kptfile_name) or [])[0]
+        if kptfile:
+            self.sources[kptfile_name] = self._kptfile(kptfile, name, has_setters)
+
+    def _kptfile(self, document: Document, name: str, has_setters: bool) -> Source:
+        dropped = Entries()
+
+        def change(kptfile: Entries) -> None:
+            if document.resource.api_version == "kpt.dev/v1alpha1":
+                dropped.update(convert_kptfile(document, kptfile, name, self.reports))
+            elif document.resource.api_version != "kpt.dev/v1":
+                raise Failure(error("bad-config", "migrate reads a Kptfile of kpt.dev/v1alpha1", document.place()))
+            kptfile.pop("openAPI", None)
+            if has_setters:
+                add_mutator(kptfile, self.image)
+
+        source = edit_document(document, change)
+        if not dropped:
+            return source
+        lines = [
+            source.text.rstrip(),
+            "# From kpt 0.x:",
+            *(f"# {line}" for line in document_text(dropped).splitlines()),
+            "",
+        ]
+        return source.with_text(newline_of(source.text).join(lines))

@@ -1,0 +1,1 @@
+"""One model of a package and its subpackages, for both hosts."""

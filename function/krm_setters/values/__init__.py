@@ -1,0 +1,1 @@
+"""Configuration, and the setter values that come from it."""

@@ -1,0 +1,109 @@
+"""libyaml reports no comments: they lie in the gaps between nodes. This finds whose they are."""
+
+from bisect import bisect_right
+from operator import attrgetter
+from typing import NamedTuple
+
+from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text
+from krm_setters.yaml.slots import (
+    BLOCK_STYLES,
+    Slot,
+    content_column,
+    content_start,
+    entry_start,
+    head_span,
+    is_compact,
+    line_end,
+    line_start,
+    starts_line,
+)
+
+_START = attrgetter("start_mark.index")
+
+
+class Surroundings(NamedTuple):
+    """What lies around a `#`."""
+
+    slot: Slot  # The value that it stands in or beside, or else the nearest one.
+    comment: int  # Where its comment starts; -1 if it is text in a string.
+    beside: bool  # Whether that comment is on the value's own line.
+    repeated_key: Node | None  # A key on the way to the value that its map holds twice.
+
+
+def surroundings(text: str, root: Node, offset: int) -> Surroundings:
+    line = line_start(text, offset)
+    before = text[line:offset].rstrip()
+    dash_column = len(before) - 1 if before and not before.strip(" -") else None
+    node, key, repeated, indent, in_flow = root, None, None, -1, False
+    path: list[str | int] = []
+    gap = 0  # The end of the last token before the offset.
+    while isinstance(node, Collection) and node.start_mark.index <= offset:
+        children = node.children
+        index = bisect_right(children, offset, key=_START) - 1
+        gap = node.start_mark.index + 1
+        if node.flow and offset >= node.end_mark.index:
+            gap = node.end_mark.index
+            break
+        if isinstance(node, Mapping):
+            if index < 0:
+                break
+            key = children[index & ~1]
+            gap, indent, name = key.end_mark.index, key.start_mark.column, key_text(key)
+            if offset < gap:
+                return Surroundings(Slot(key), -1, False, None)
+            path.append(name)
+            repeated = key if node.repeats(name) else repeated
+            index |= 1
+        else:
+            column = content_column(text, node)
+            if column == dash_column and index + 1 < len(children) and (index < 0 or _START(children[index]) < line):
+                index, gap = index + 1, line + column + 1
+            if index < 0:
+                break
+            key, indent = None, column
+            path.append(index)
+        in_flow, node = node.flow, children[index]
+    slot = Slot(node, tuple(path), key, indent, in_flow)
+    if not isinstance(node, Collection) and node.start_mark.index <= offset:
+        gap = node.end_mark.index
+        if offset < gap:
+            if _is_content(text, node, offset):
+                return Surroundings(slot, -1, False, repeated)
+            gap = node.start_mark.index + 1
+    comment = text.find("#", max(line, gap))
+    return Surroundings(slot, comment, gap > line, repeated)
+
+
+def _is_content(text: str, node: Node, offset: int) -> bool:
+    start = content_start(text, node)
+    return offset > (line_end(text, start) if isinstance(node, Scalar) and node.style in BLOCK_STYLES else start)
+
+
+def beside_span(text: str, slot: Slot) -> tuple[int, int] | None:
+    """The span of the comment beside a value, empty if it has none. None if none can stand there."""
+    if slot.in_flow or is_compact(text, slot):
+        return None
+    head_end = head_span(text, slot)[1]
+    end = line_end(text, head_end)
+    start = text.find("#", head_end, end)
+    return (start, end) if start >= 0 else (end, end)
+
+
+def comment_beside(text: str, slot: Slot) -> str:
+    start, end = beside_span(text, slot) or (0, 0)
+    return text[start:end].rstrip()
+
+
+def lines_above(text: str, slot: Slot, floor: int) -> list[int]:
+    """Where the comment lines and blank lines right above an entry start, from the top. None starts before `floor`."""
+    start = entry_start(text, slot)
+    lines: list[int] = []
+    if not starts_line(text, start):
+        return lines
+    line = line_start(text, start)
+    while line > floor:
+        end, line = line, line_start(text, line - 1)
+        if line < floor or text[line:end].lstrip()[:1] not in ("#", ""):
+            break
+        lines.append(line)
+    return lines[::-1]

@@ -1,0 +1,108 @@
+"""Turns nodes into values, expanding aliases and merges."""
+
+from functools import lru_cache
+
+from krm_setters.limits import MAX_ALIAS_NODES, MAX_DEPTH
+from krm_setters.yaml.comments import comment_beside, lines_above
+from krm_setters.yaml.nodes import MERGE_KEY, Alias, Mapping, Node, Scalar, YamlError, parse, resolved, too_deep
+from krm_setters.yaml.slots import Slot, child_slots, content_end, is_block, line_end
+from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, scalar_value
+
+_CHARS_PER_NODE = 100  # An aliased string counts by its length, since each copy of it will be written out.
+
+
+def load(node: Node) -> Value:
+    return _Loader().load(node, 0, None)
+
+
+def load_with_comments(text: str, slot: Slot) -> Value:
+    value = load(slot.node)
+    if (
+        text.find("#", 0 if slot.indent < 0 else (slot.key or slot.node).start_mark.index, slot.node.end_mark.index)
+        >= 0
+    ):
+        _attach_comments(text, slot, value, 0)
+    return value
+
+
+@lru_cache(maxsize=256)
+def read_collection(text: str) -> Items | Entries | None:
+    """The list or map that a string holds, if it holds one. Raises YamlError."""
+    roots = list(parse(text))
+    if len(roots) != 1 or isinstance(roots[0], Scalar):
+        return None
+    value = load_with_comments(text, Slot(roots[0]))
+    return None if isinstance(value, Text) else value
+
+
+def as_collection(text: str) -> Items | Entries | None:
+    """Like `read_collection`, for text that is free to be anything else."""
+    try:
+        return read_collection(text)
+    except YamlError as error:
+        if error.code == "syntax":
+            return None
+        raise
+
+
+class _Loader:
+    def __init__(self) -> None:
+        self.expanded = 0
+
+    def load(self, node: Node, depth: int, alias: Node | None) -> Value:
+        if alias:
+            self.expanded += 1 + (len(node.value) // _CHARS_PER_NODE if isinstance(node, Scalar) else 0)
+            if self.expanded > MAX_ALIAS_NODES:
+                message = f"aliases expand past the limit of {MAX_ALIAS_NODES:,} nodes"
+                raise YamlError("limit", message, alias.start_mark.index)
+        if depth > MAX_DEPTH:
+            raise too_deep(node.start_mark.index)
+        value: Value
+        if isinstance(node, Scalar):
+            value = scalar_value(node)
+        elif isinstance(node, Alias):
+            value = self.load(node.target, depth, alias or node)
+        elif isinstance(node, Mapping):
+            value = self._entries(node, depth + 1, alias)
+        else:
+            value = Items([self.load(child, depth + 1, alias) for child in node.children])
+        value.origin = node
+        if node.tag and node.tag not in TAG_KINDS:
+            value.tag = node.tag
+        return value
+
+    def _entries(self, node: Mapping, depth: int, alias: Node | None) -> Entries:
+        entries = Entries()
+        for key_node, child in zip(node.children[::2], node.children[1::2], strict=True):
+            key = resolved(key_node)
+            if not isinstance(key, Scalar):
+                raise YamlError("syntax", "a key must be a scalar", key_node.start_mark.index)
+            if key.value in entries:
+                raise repeated_key(key_node, key.value)
+            if key.value != MERGE_KEY or key.style:
+                name = scalar_value(key)
+                name.origin = key_node
+                entries[name] = self.load(child, depth, alias)
+        for source in node.merged():
+            inherited = self.load(source, depth, alias or node)
+            assert isinstance(inherited, Entries)
+            entries.update({key: item for key, item in inherited.items() if key not in entries})
+        return entries
+
+
+def repeated_key(key: Node, name: str) -> YamlError:
+    return YamlError("duplicate-key", f"duplicate key {name!r}: a map may hold each key once", key.start_mark.index)
+
+
+def _attach_comments(text: str, slot: Slot, value: Value, floor: int) -> None:
+    if not is_block(slot.node) or isinstance(value, Text):
+        return
+    for child in child_slots(text, slot):
+        step = child.path[-1]
+        item = value.get(str(step)) if isinstance(value, Entries) else value[int(step)]
+        if item is not None:
+            lines = (text[start : line_end(text, start)].strip() for start in lines_above(text, child, floor))
+            item.above = tuple(filter(None, lines))
+            item.beside = comment_beside(text, child)
+            _attach_comments(text, child, item, floor)
+        floor = content_end(text, child.node)

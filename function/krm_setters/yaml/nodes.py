@@ -1,0 +1,215 @@
+"""Parses text into trees whose nodes know their offsets."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal
+
+import yaml
+from yaml._yaml import CParser
+
+from krm_setters.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
+
+if TYPE_CHECKING:
+
+    class Mark:
+        index: int
+        line: int
+        column: int
+
+    class Scalar:
+        value: str
+        style: str
+        anchor: str | None
+        tag: str | None
+        start_mark: Mark
+        end_mark: Mark
+
+else:
+    # Most nodes are scalars, and libyaml's event already holds all that one needs.
+    Scalar = yaml.ScalarEvent
+
+MERGE_KEY = "<<"
+
+
+class YamlError(Exception):
+    def __init__(self, code: Literal["syntax", "duplicate-key", "limit", "anchor"], message: str, offset: int) -> None:
+        self.code, self.message, self.offset = code, message, offset
+
+
+class Alias:
+    anchor = tag = None
+
+    def __init__(self, event: Any, target: Scalar | Mapping | Sequence) -> None:
+        self.start_mark: Mark = event.start_mark
+        self.end_mark: Mark = event.end_mark
+        self.target = target
+
+
+class Collection:
+    __slots__ = ("anchor", "children", "end_mark", "flow", "start_mark", "tag")
+    end_mark: Mark
+
+    def __init__(self, event: Any) -> None:
+        self.start_mark: Mark = event.start_mark
+        self.anchor: str | None = event.anchor
+        self.tag: str | None = event.tag
+        self.flow: bool = event.flow_style
+        self.children: list[Node] = []
+
+
+class Sequence(Collection):
+    __slots__ = ()
+
+
+class Mapping(Collection):
+    """Its children are keys and values in turn."""
+
+    _entries: dict[str, Node] | None = None
+    _repeated: frozenset[str] = frozenset()
+
+    def entries(self) -> dict[str, Node]:
+        if self._entries is None:
+            keys = [key.value if type(key) is Scalar else key_text(key) for key in self.children[::2]]
+            self._entries = dict(zip(keys, self.children[1::2], strict=True))
+            if len(self._entries) < len(keys):
+                self._repeated = frozenset(key for key, count in Counter(keys).items() if count > 1)
+        return self._entries
+
+    def repeats(self, key: str) -> bool:
+        self.entries()
+        return key in self._repeated
+
+    def merged(self) -> list[Mapping]:
+        """The maps that `<<` brings in, the strongest first."""
+        merge = resolved(self.entries().get(MERGE_KEY))
+        sources = map(resolved, merge.children) if isinstance(merge, Sequence) else [merge]
+        return [source for source in sources if isinstance(source, Mapping)]
+
+
+Node = Scalar | Alias | Mapping | Sequence
+
+
+def resolved(node: Node | None) -> Scalar | Mapping | Sequence | None:
+    return node.target if isinstance(node, Alias) else node
+
+
+def key_text(key: Node) -> str:
+    target = resolved(key)
+    return target.value if isinstance(target, Scalar) else f"?{key.start_mark.index}"
+
+
+def lookup(node: Node | None, *keys: str) -> Scalar | Mapping | Sequence | None:
+    """The node under a chain of keys, through aliases and merges."""
+    node = resolved(node)
+    for key in keys:
+        if not isinstance(node, Mapping):
+            return None
+        node = resolved(node.entries().get(key) or _inherited(node, key))
+    return node
+
+
+def _inherited(node: Mapping, key: str) -> Node | None:
+    pending, seen = node.merged()[::-1], set()
+    while pending:
+        node = pending.pop()
+        if node not in seen:
+            if key in node.entries():
+                return node.entries()[key]
+            seen.add(node)
+            pending += node.merged()[::-1]
+    return None
+
+
+def text_at(node: Node | None, *keys: str) -> str:
+    found = lookup(node, *keys)
+    return found.value if isinstance(found, Scalar) else ""
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Collection):
+            pending += node.children[::-1]
+
+
+def parse(text: str) -> Iterator[Node]:
+    """The root of each document in turn, so that a long stream never stands in memory as trees."""
+    if "\r" in text and (found := re.search(r"\r(?!\n)", text)):
+        raise YamlError("syntax", "a line ends in CR alone; save the file with LF or CRLF line ends", found.start())
+    events: Iterator[Any] = iter(CParser(text).get_event, None)
+    try:
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent) and event.start_mark:
+                yield _document(events, event.start_mark.index)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(text, error) from None
+    except yaml.reader.ReaderError as error:
+        offset = len(text.encode()[: error.position].decode(errors="ignore"))
+        raise YamlError("syntax", f"invalid YAML: {error.reason}", offset) from None
+
+
+def _syntax_error(text: str, error: Any) -> YamlError:
+    mark, context = error.problem_mark, error.context_mark
+    # The parser gives up at the end of the text, but the fault is where the unfinished thing began.
+    offset = context.index if context and mark.index >= len(text) else mark.index
+    problem = "a tab cannot indent YAML" if text.startswith("\t", mark.index) else error.problem
+    return YamlError("syntax", f"invalid YAML: {problem} {error.context or ''}".rstrip(), offset)
+
+
+def _document(events: Iterator[Any], start: int) -> Node:
+    top: list[Node] = []
+    siblings = top
+    open_nodes: list[Mapping | Sequence] = []
+    anchors: dict[str, Scalar | Mapping | Sequence] = {}
+    for event in islice(events, MAX_DOCUMENT_NODES):
+        kind = type(event)
+        if kind is Scalar:
+            siblings.append(event)
+            if event.anchor:
+                anchors[event.anchor] = event
+        elif kind in _OPENERS:
+            node = _OPENERS[kind](event)
+            siblings.append(node)
+            siblings = node.children
+            open_nodes.append(node)
+            if len(open_nodes) > MAX_DEPTH:
+                raise too_deep(event.start_mark.index)
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise YamlError("syntax", "invalid YAML: an alias has no anchor before it", event.start_mark.index)
+            siblings.append(Alias(event, anchors[event.anchor]))
+        elif open_nodes:
+            node = open_nodes.pop()
+            node.end_mark = event.end_mark
+            siblings = open_nodes[-1].children if open_nodes else top
+            if node.anchor:
+                anchors[node.anchor] = node
+        else:
+            return top[0]
+    raise YamlError("limit", f"a document is past the limit of {MAX_DOCUMENT_NODES:,} nodes", start)
+
+
+_OPENERS: dict[type, type[Mapping] | type[Sequence]] = {
+    yaml.MappingStartEvent: Mapping,
+    yaml.SequenceStartEvent: Sequence,
+}
+
+
+def too_deep(offset: int) -> YamlError:
+    return YamlError("limit", f"nesting is past the limit of {MAX_DEPTH} levels", offset)
+
+
+def check_syntax(text: str) -> None:
+    """Raises YamlError unless the text parses. It builds no tree where libyaml alone can tell."""
+    # libyaml does not match aliases to anchors, and some versions take quadratic time over deep brackets.
+    if "*" not in text and text.count("[") + text.count("{") <= MAX_DEPTH:
+        with suppress(yaml.YAMLError):
+            CParser(text).raw_parse()
+            return
+    deque(parse(text), maxlen=0)

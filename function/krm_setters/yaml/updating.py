@@ -1,0 +1,158 @@
+"""Brings the text of a list or map in line with a changed copy of its value, touching only the entries that differ.
+
+A map's entries are matched by key, a list's by their origin. Entries may go, change, or be appended.
+"""
+
+from collections.abc import Callable
+
+from krm_setters.yaml.comments import lines_above
+from krm_setters.yaml.edits import Edit, GetLayout, layout_before, layouts_in, lines_at, replace, splice
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import MERGE_KEY, Mapping, Node, Sequence, key_text, parse
+from krm_setters.yaml.rendering import block, indented, inline, inline_entry, spell_key
+from krm_setters.yaml.slots import (
+    Slot,
+    child_slots,
+    content_column,
+    content_end,
+    content_start,
+    entry_start,
+    is_block,
+    line_end,
+    line_start,
+    newline_of,
+    skip,
+    starts_line,
+)
+from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, is_same, string
+
+_Pairs = list[tuple[Slot, Value | None]]  # Each old entry with its new value, or None if it goes.
+
+
+def update(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edit]:
+    pairs, added = _match(text, slot, value)
+    if all(new is None for _, new in pairs):
+        return [] if is_same(load(slot.node), value) else replace(text, slot, value, layouts)
+    edits = [edit for child, new in pairs if new is not None for edit in update(text, child, new, layouts)]
+    edits += [
+        (content_start(text, key.origin), key.origin.end_mark.index, spell_key(key, not is_block(slot.node)))
+        for key in _renamed_keys(slot.node, value)
+        if key.origin
+    ]
+    if not is_block(slot.node):
+        return edits + _flow_edits(text, slot, pairs, added)
+    edits += _block_removals(text, slot, pairs)
+    if added:
+        end, column = line_end(text, content_end(text, slot.node)), content_column(text, slot.node)
+        lines = block(added, layout_before(text, end, column, added, layouts))
+        edits.append((end, end, lines_at(text, end, indented(lines, column), added)))
+    return edits
+
+
+def update_text(text: str, change: Callable[[Value], Value]) -> str:
+    """Changes the one document that a string holds."""
+    (root,) = parse(text)
+    return splice(text, update(text, Slot(root), change(load(root)), layouts_in(text)))
+
+
+def _match(text: str, slot: Slot, value: Value) -> tuple[_Pairs, Items | Entries]:
+    node = slot.node
+    if isinstance(node, Mapping) and isinstance(value, Entries):
+        written = _to_write(node, value)
+        if written is not None:
+            old_keys: dict[str, str] = {key: key_text(key.origin) for key in _renamed_keys(node, value) if key.origin}
+            written = Entries({old_keys.get(key, key): item for key, item in written.items()})
+            pairs = [(child, written.get(str(child.path[-1]))) for child in child_slots(text, slot)]
+            return pairs, Entries({key: item for key, item in written.items() if key not in node.entries()})
+    if isinstance(node, Sequence) and isinstance(value, Items):
+        kept, children = {item.origin: item for item in value}, child_slots(text, slot)
+        own = set(node.children)
+        return [(child, kept.get(child.node)) for child in children], Items(v for v in value if v.origin not in own)
+    return [], Items()
+
+
+def rename_key(entries: Entries, old: str, new: str) -> None:
+    """So that `update` respells the key where it stands."""
+    renamed = string(new)
+    renamed.origin = next(getattr(key, "origin", None) for key in entries if key == old)
+    entries[renamed] = entries.pop(old)
+
+
+def _renamed_keys(node: Node, value: Value) -> list[Text]:
+    if not isinstance(node, Mapping) or not isinstance(value, Entries):
+        return []
+    own = set(node.children[::2])
+    return [key for key in value if isinstance(key, Text) and key.origin in own and key != key_text(key.origin)]
+
+
+def _to_write(node: Mapping, value: Entries) -> Entries | None:
+    """The entries that the map must spell out, given what `<<` brings in. None if it brings in too much."""
+    if MERGE_KEY not in node.entries():
+        return value
+    inherited = {key: item for source in node.merged()[::-1] for key, item in entries_at(load(source)).items()}
+    if any(key not in value for key in inherited):
+        return None
+    own = {
+        key: item
+        for key, item in value.items()
+        if key in node.entries() or key not in inherited or not is_same(inherited[key], item)
+    }
+    return Entries({MERGE_KEY: load(node.entries()[MERGE_KEY]), **own})
+
+
+def _block_removals(text: str, slot: Slot, pairs: _Pairs) -> list[Edit]:
+    """Each entry goes with its lines, and with the comment that stands right above it."""
+    edits: list[Edit] = []
+    first_kept = next(index for index, (_, new) in enumerate(pairs) if new is not None)
+    floor = (slot.key or slot.node).start_mark.index
+    if first_kept and not starts_line(text, start := entry_start(text, pairs[0][0])):
+        # The next entry, or the comment above it, moves up beside the dash.
+        end = line_end(text, content_end(text, pairs[first_kept - 1][0].node))
+        edits.append((start, skip(r"\s*", text, end), ""))
+        pairs = pairs[first_kept:]
+    for child, new in pairs:
+        end = line_end(text, content_end(text, child.node))
+        if new is None:
+            start = line_start(text, entry_start(text, child))
+            for line in reversed(lines_above(text, child, floor)):
+                if not text.startswith(" " * child.indent + "#", line):
+                    break
+                start = line
+            edits.append(_whole_lines(text, start, end, edits[-1][1] if edits else 0))
+        floor = end
+    return edits
+
+
+def _whole_lines(text: str, start: int, end: int, taken: int) -> Edit:
+    """Lines go with the line break before them, which leaves the end of the text as it was."""
+    if start > taken:
+        return start - (2 if text.startswith("\r\n", start - 2) else 1), end, ""
+    return start, text.find("\n", end) + 1, ""
+
+
+def _flow_edits(text: str, slot: Slot, pairs: _Pairs, added: Items | Entries) -> list[Edit]:
+    """Each entry owns the gap after it, which holds its comma and any comment."""
+    starts = [entry_start(text, child) for child, _ in pairs] + [slot.node.end_mark.index - 1]
+    ends = [child.node.end_mark.index for child, _ in pairs]
+    last = max(index for index, (_, new) in enumerate(pairs) if new is not None)
+    edits = [(starts[index], starts[index + 1], "") for index in range(last) if pairs[index][1] is None]
+    if last == len(pairs) - 1 and not added:
+        return edits
+    own_gap, closing_gap = text[ends[last] : starts[last + 1]], text[ends[-1] : starts[-1]]
+    first = pairs[0][0]
+    on_own_lines = "\n" in text[content_start(text, slot.node) : starts[0]] or "#" in own_gap
+    space = newline_of(text) + " " * (first.key or first.node).start_mark.column if on_own_lines else " "
+    new = (
+        [inline_entry(*entry) for entry in added.items()]
+        if isinstance(added, Entries)
+        else [inline(v, True) for v in added]
+    )
+    if "#" in closing_gap:
+        closing_gap = newline_of(text) + closing_gap.rpartition("\n")[2]
+    if "#" in own_gap:
+        kept_gap = own_gap.rstrip() if own_gap.lstrip().startswith(",") else "," + own_gap.rstrip()
+        closing_gap = closing_gap if "\n" in closing_gap else space
+        tail = kept_gap + ",".join(space + entry for entry in new) + (closing_gap if new else closing_gap.lstrip(" ,"))
+    else:
+        tail = "".join(f",{space}{entry}" for entry in new) + closing_gap
+    return [*edits, (ends[last], starts[-1], tail)]
