@@ -15,7 +15,6 @@ from krm_setters.limits import MAX_DEPTH
 
 def main(words: list[str]) -> int:
     """Gives the exit code: 0 for success, 1 for a problem in the package or the values, 2 for a wrong call."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
     try:
         if words or sys.stdin.isatty():
             # A function runs with no arguments, and does not wait for the command line's imports.
@@ -33,6 +32,7 @@ def main(words: list[str]) -> int:
 def run() -> NoReturn:
     # Trees have no cycles, and the process is short: the collector would only walk millions of live nodes.
     gc.disable()
+    sys.setrecursionlimit(20 * MAX_DEPTH)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:

@@ -9,6 +9,7 @@ from krm_setters.package.package import Package
 from krm_setters.places import Source
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.edits import Edit, layouts_in, replace, splice
+from krm_setters.yaml.nodes import YamlError, check_syntax
 from krm_setters.yaml.rendering import abridged, inline
 from krm_setters.yaml.values import Text, Value
 
@@ -53,7 +54,7 @@ class Outcome:
             for source in [source for source in pending if _depth(source) == deepest]:
                 try:
                     with reading(source):
-                        text = splice(source.text, pending.pop(source))
+                        text = _spliced(source.text, pending.pop(source))
                 except Failure as failure:
                     self.diagnostics += failure.diagnostics
                     continue
@@ -64,6 +65,20 @@ class Outcome:
                     )
                 else:
                     self.edited[source.name] = source.with_text(text)
+
+
+def _spliced(text: str, edits: list[Edit]) -> str:
+    """An edit that adds or removes lines is checked, so that a layout that was never foreseen is refused, not broken."""
+    new = splice(text, edits)
+    for start, end, replacement in edits:
+        if "\n" in replacement or text.find("\n", start, end) >= 0:
+            try:
+                check_syntax(new)
+            except YamlError as problem:
+                message = f"the new value does not fit the YAML around it ({problem.message})"
+                raise YamlError(problem.code, message, start) from None
+            break
+    return new
 
 
 def _depth(source: Source) -> int:

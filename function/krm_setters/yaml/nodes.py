@@ -143,15 +143,33 @@ def parse(text: str) -> Iterator[Node]:
     if "\r" in text and (found := re.search(r"\r(?!\n)", text)):
         raise YamlError("syntax", "a line ends in CR alone; save the file with LF or CRLF line ends", found.start())
     events: Iterator[Any] = iter(CParser(text).get_event, None)
+    start = 0
     try:
         for event in events:
-            if isinstance(event, yaml.DocumentStartEvent) and event.start_mark:
-                yield _document(events, event.start_mark.index)
+            if type(event) is yaml.DocumentStartEvent:
+                root = _document(events, start)
+                if not text.isascii():
+                    _refuse_odd_breaks(text, root, start)
+                start = root.end_mark.index
+                yield root
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(text, error) from None
     except yaml.reader.ReaderError as error:
         offset = len(text.encode()[: error.position].decode(errors="ignore"))
         raise YamlError("syntax", f"invalid YAML: {error.reason}", offset) from None
+
+
+def _refuse_odd_breaks(text: str, root: Node, start: int) -> None:
+    """Outside a string, NEL, LS and PS end a line for libyaml, but not for an editor or for YAML 1.2."""
+    odd_break, end = re.compile("[\x85\u2028\u2029]"), root.end_mark.index
+    if odd_break.search(text, start, end):
+        strings = [node for node in descendants(root) if isinstance(node, Scalar) and node.style]
+        gaps = zip(
+            [start, *(n.end_mark.index for n in strings)], [*(n.start_mark.index for n in strings), end], strict=True
+        )
+        for found in filter(None, (odd_break.search(text, *gap) for gap in gaps)):
+            message = f"the invisible U+{ord(found[0]):04X} ends a line in YAML 1.1 but not in 1.2; delete it"
+            raise YamlError("syntax", message, found.start())
 
 
 def _syntax_error(text: str, error: Any) -> YamlError:
