@@ -54,7 +54,7 @@ def merged(old, new):
         return old | {key: merged(old.get(key), item) for key, item in new.items()}
     if isinstance(old, list) and isinstance(new, list):
         spell = json.JSONEncoder(sort_keys=True).encode
-        return old + [*{spell(item): item for item in new if spell(item) not in map(spell, old)}.values()]
+        return [*old, *{spell(item): item for item in new if spell(item) not in map(spell, old)}.values()]
     return new
 
 

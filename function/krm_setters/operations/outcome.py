@@ -68,7 +68,7 @@ class Outcome:
 
 
 def _spliced(text: str, edits: list[Edit]) -> str:
-    """An edit that adds or removes lines is checked, so that a layout that was never foreseen is refused, not broken."""
+    """An edit that adds or removes lines is checked, so that an unforeseen layout is refused, not broken."""
     new = splice(text, edits)
     for start, end, replacement in edits:
         if "\n" in replacement or text.find("\n", start, end) >= 0:

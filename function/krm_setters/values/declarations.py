@@ -128,7 +128,7 @@ class Declarations:
             name = (*name, step)
         tree = next(filter(None, map(values.find, prefixes(name))), None)
         place = tree.place if tree else self.config.place("schema", "required")
-        where = str(path[0]) + show_path(("_", *path[1:]))[1:]
+        where = str(path[0]) + show_path(("x", *path[1:])).removeprefix("x")
         return finding._replace(message=f"setter {where}: {finding.message}", place=place, setters=(join_name(name),))
 
 
