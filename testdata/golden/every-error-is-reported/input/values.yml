@@ -1,0 +1,1 @@
+zones: [west] # kpt-set: ${zones}

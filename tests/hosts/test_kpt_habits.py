@@ -1,0 +1,49 @@
+"""What reaches the disk once the real kpt has copied comments back."""
+
+import pytest
+
+from tests.support import WIDGET, Folder, data, markers, needs
+
+pytestmark = needs("kpt")
+HEADER = "# Copyright\n"
+M = "# kpt-set: ${v}"
+RULES = "k: " + M + "\n- host: a # kpt-set: ${other}\n- host: b\n"
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        (f"k: [] {M}\n", "[a]"),
+        (f"k: null {M}\n", "[a]"),
+        (f"k: {M}\n", "word"),
+        (f"k: {M}\n", "[a]"),
+        (f"k: {M}\n- a\n", "[]"),
+        (f"k: {M}\n  a: b\n", "{}"),
+        (f"k:\n- x {M}\n", "- x\n- y\n"),
+        (RULES, "[{host: b}]"),
+        (RULES, "[{host: c}, {host: a}]"),
+    ],
+)
+def test_the_markers_and_data_are_those_of_a_directory_run(tmp_path, field, value):
+    files = {"app.yaml": f"{HEADER}\n{WIDGET}{field}next: kept\n"}
+    direct, through_kpt = Folder(tmp_path / "direct").write(files), Folder(tmp_path / "kpt").write(files)
+    direct.run("apply", ".", f"v={value}")
+    assert direct["app.yaml"] != files["app.yaml"]
+    for _ in range(2):
+        through_kpt.kpt("eval", "--exec", "krm-setters", "--", f"v={value}")
+        assert data(through_kpt["app.yaml"]) == data(direct["app.yaml"])
+        assert markers(through_kpt["app.yaml"]) == markers(direct["app.yaml"])
+        assert through_kpt["app.yaml"].startswith(HEADER)
+
+
+def test_ids_are_dropped_with_a_warning_where_kpt_would_fail(folder):
+    folder.write({"app.yaml": f"{WIDGET}k: {M}\n  a: b\n"})
+    assert "ids are dropped" in folder.kpt("eval", "--exec", "krm-setters", "--", "v={a: [b]}").err
+    assert data(folder["app.yaml"])[0]["k"] == {"a": ["b"]}
+
+
+def test_setting_annotations_keeps_the_resource_in_its_file(folder):
+    folder.write({"sub/app.yaml": f"{WIDGET}  annotations: {M}\n    a: b\n"})
+    folder.kpt("eval", "--exec", "krm-setters", "--", "v={c: 1}")
+    assert folder["sub/app.yaml"] == f'{WIDGET}  annotations: {M}\n    c: "1"\n'
+    assert "deletes an empty" in folder.kpt("eval", "--exec", "krm-setters", "--", "v={}").err
