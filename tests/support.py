@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,7 +88,7 @@ class Folder:
         return done.err
 
     def kpt(self, *words):
-        done = process("kpt", "fn", *words, "--truncate-output=false", cwd=self.path)
+        done = process("kpt", "--truncate-output=false", "fn", *words, cwd=self.path)
         assert done.code == 0, done.err
         return done
 
@@ -124,3 +125,19 @@ def markers(text):
     found = scan(Source("", text))
     on_fields = [(field.resource.file_index, field.path, str(field.pattern)) for field in found.fields]
     return on_fields + [problem.message for problem in found.diagnostics]
+
+
+def filtered(text, *arguments):
+    """What `apply -` makes of a text, which a second run must leave as it is."""
+    done = cli("apply", "-", *arguments, stdin=text)
+    assert done.code == 0, done.err
+    assert cli("apply", "-", *arguments, stdin=done.out).out == done.out
+    return done
+
+
+def codes(stderr):
+    return re.findall(r"(?m) \[([a-z-]+)\]$", stderr)
+
+
+def marked(name):
+    return f"# kpt-set: ${{{name}}}"

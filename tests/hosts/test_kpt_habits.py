@@ -1,8 +1,10 @@
 """What reaches the disk once the real kpt has copied comments back."""
 
+import re
+
 import pytest
 
-from tests.support import WIDGET, Folder, data, markers, needs
+from tests.support import WIDGET, Folder, config, data, markers, needs, process
 
 pytestmark = needs("kpt")
 HEADER = "# Copyright\n"
@@ -47,3 +49,28 @@ def test_setting_annotations_keeps_the_resource_in_its_file(folder):
     folder.kpt("eval", "--exec", "krm-setters", "--", "v={c: 1}")
     assert folder["sub/app.yaml"] == f'{WIDGET}  annotations: {M}\n    c: "1"\n'
     assert "deletes an empty" in folder.kpt("eval", "--exec", "krm-setters", "--", "v={}").err
+
+
+def test_comments_are_not_copied_to_the_element_that_takes_the_index(folder):
+    elements = ["- name: a\n  port: 53 # about a\n", "# About b.\n- name: b\n  port: 53\n", "- name: c\n"]
+    folder.write({"app.yaml": f"{WIDGET}k: {M}\n" + "".join(elements)})
+    folder.write({"../c.yaml": config("remove: {v: [{name: a, port: 53}]}\n")})
+    folder.kpt("eval", "--exec", "krm-setters", "--fn-config", "../c.yaml")
+    assert re.sub(r"(?m)^#\n| #$", "", folder["app.yaml"]) == f"{WIDGET}k: {M}\n" + "".join(elements[1:])
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [("  a: b\n  c: d\n", "{a: z}"), ("- a\n", "[p, q]"), ("- a: b\n", "[c]"), ("  a:\n    b: c\n", "{a: {b: d}}")],
+)
+def test_a_marker_that_kpt_moved_past_an_anchor_is_refused(folder, body, value):
+    before = folder.write({"app.yaml": f"{WIDGET}k: &x {M}\n{body}"}).files()
+    done = process("kpt", "fn", "eval", "--exec", "krm-setters", "--", f"v={value}", cwd=folder.path)
+    assert (done.code, folder.files()) == (1, before)
+    assert "kpt moved this marker" in done.err
+
+
+def test_a_marker_on_the_first_entry_of_an_anchored_map_works(folder):
+    text = f"{WIDGET}k: &x\n  limits: {M}\n    cpu: old\n"
+    folder.write({"app.yaml": text}).kpt("eval", "--exec", "krm-setters", "--", "v={cpu: new}")
+    assert folder["app.yaml"] == text.replace("old", "new")

@@ -1,6 +1,7 @@
 """The commands' arguments and help."""
 
 import argparse
+import os
 import re
 from typing import Literal
 
@@ -39,6 +40,7 @@ _COMMANDS = {
     "schema": ("print the JSON Schema of the configuration kinds", "schema > setters.schema.json", False),
 }
 READS_STDIN = ("apply", "create", "list", "check", "get")
+WHOLE_FOLDER = ("migrate", "cluster-facts")
 
 
 def _assignment(word: str) -> Argument:
@@ -67,11 +69,11 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
     parser.set_defaults(command=name, path=".", output="text", dry_run=False, fn_config=None, writes=writes)
     add = parser.add_argument
     if name != "schema":
-        what = "a folder" if name in ("migrate", "cluster-facts") else "a folder or one file"
+        what = "a folder" if name in WHOLE_FOLDER else "a folder or one file"
         add("path", metavar="PATH", help=what + ("; - for stdin" if name in READS_STDIN else ""))
     if name in ("apply", "set"):
         count = "*" if name == "apply" else "+"
-        add("values", nargs=count, type=_assignment, metavar="name=value", help="also name+=value and name-=value")
+        add("values", nargs=count, type=_assignment, default=[], metavar="name=value", help="also with += and -=")
     if name in ("apply", "check"):
         add("--fn-config", metavar="FILE", help="a ConfigMap or ApplySetters to use in place of the recorded values")
     if name in ("get", "rename", "delete"):
@@ -82,6 +84,7 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
         add(
             "setters",
             nargs="*",
+            default=[],
             type=_new_setter,
             metavar="name[=value]",
             help="with --field, the value may be left out",
@@ -118,13 +121,20 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     top = _parser("krm-setters", _OVERVIEW, f"commands:\n{commands}\n\nexample:\n  krm-setters apply . tag=1.27")
     top.add_argument("--version", action="version", version=f"krm-setters {__version__}")
     top.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see below; each has its own --help")
-    parser = _command_parser(top.parse_args(words[:1] or ["--help"]).command)
+    # What follows an `=` may be a secret, so no message repeats it.
+    parser = _command_parser(top.parse_args([words[0].partition("=")[0] if words else "--help"]).command)
     if any(re.search("[\ud800-\udfff]", word) for word in words[2:]):
         parser.error("an argument is not UTF-8")
     # Subparsers cannot take options between positional arguments, as in `apply . --dry-run tag=2`.
-    options = parser.parse_intermixed_args(words[1:])
+    options, unknown = parser.parse_known_intermixed_args(words[1:])
+    if unknown:
+        parser.error(f"unrecognized argument: {unknown[0].partition('=')[0]}")
+    if "=" in options.path and not os.path.exists(options.path):
+        parser.error("PATH comes before the values; write . for this folder")
     if options.path == "-" and (options.command not in READS_STDIN or options.dry_run):
-        parser.error("--dry-run needs a folder or a file" if options.dry_run else "PATH must be a folder or a file")
+        parser.error(
+            "--dry-run needs a folder or a file" if options.dry_run else f"{options.command} cannot read stdin"
+        )
     if options.command == "create":
         if not options.setters and options.path != "-":
             parser.error("give at least one name=value")

@@ -6,13 +6,13 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from krm_setters.cli.arguments import parse_arguments
+from krm_setters.cli.arguments import WHOLE_FOLDER, parse_arguments
 from krm_setters.cli.diffs import print_diffs
 from krm_setters.cli.printing import Printer
 from krm_setters.cli.streams import STDIN, read_stdin, run_function
 from krm_setters.cli.table import print_json, print_table
 from krm_setters.diagnostics import HIDDEN, Diagnostic, Failure, error, has_errors, reading, warning
-from krm_setters.hosts.directory import Directory, io_error
+from krm_setters.hosts.directory import Directory, cannot, io_error
 from krm_setters.hosts.envelope import NotResourceList, open_envelope
 from krm_setters.hosts.reading import read_source
 from krm_setters.hosts.writing import finish_interrupted, write_all
@@ -28,7 +28,7 @@ from krm_setters.operations.rename import delete, rename
 from krm_setters.operations.render import render
 from krm_setters.operations.set_values import set_values
 from krm_setters.package.package import Package
-from krm_setters.package.pipeline import only_config
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE, only_config
 from krm_setters.package.secrets import Secrets
 from krm_setters.places import Place, Source
 from krm_setters.values.config import OPERATIONS, SCHEMA_FILE, Argument, Config
@@ -97,11 +97,13 @@ class _Command:
 
     def on_disk(self) -> int:
         options, directory = self.options, self.directory
-        if directory.only and options.command in ("migrate", "cluster-facts"):
-            raise Failure(error("io", "this is not a folder", Place(Source(directory.only, ""), -1)))
+        if options.command in WHOLE_FOLDER and os.path.isfile(options.path):
+            raise Failure(io_error(directory.only, "this is not a folder"))
         if options.writes and not options.dry_run and finish_interrupted(directory):
             self.printer.problems([warning("io", "finished writing the files of an interrupted run")])
         package = directory.read()
+        if not package.covered and options.command != "cluster-facts":
+            self.printer.problems([warning("io", "there is no YAML file here", Place(Source("", ""), -1))])
         for source in _with_progress(package.covered, "Reading"):
             package.scan(source)
         if not options.writes:
@@ -113,12 +115,14 @@ class _Command:
         self.printer.problems(map(secrets.redact, outcome.diagnostics))
         if has_errors(outcome.diagnostics):
             return 1
-        sources = [source for _, source in sorted(outcome.edited.items())]
+        if SETTERS_FILE in outcome.edited and not package.source(SETTERS_FILE) and not after.source(KPTFILE):
+            directory.require_own_package()
         if options.dry_run:
-            print_diffs(Secrets(package, outcome.setters), Secrets(after, outcome.setters), sources, self._path_of)
+            print_diffs(package, after, outcome, self._path_of)
         else:
-            write_all(directory, _with_progress(sources, "Writing"))
-            self.printer.changes(map(secrets.redact, _changes(package, outcome)), sys.stdout)
+            sources = [source for _, source in sorted(outcome.edited.items())]
+            write_all(directory, _with_progress(sources, "Writing"), package)
+            self.printer.changes(map(secrets.redact, _changes(package, outcome)))
         return 0
 
     def _change(self, package: Package) -> Outcome:
@@ -173,7 +177,7 @@ class _Command:
             with open(path, "rb") as file:
                 source = read_source(_OUTSIDE + path, file)[0]
         except OSError as problem:
-            raise Failure(io_error(_OUTSIDE + path, "read", problem)) from None
+            raise Failure(cannot("read", _OUTSIDE + path, problem)) from None
         with reading(source):
             config = only_config(list(documents_in(source)), path, Place(source, 0))
         if OPERATIONS[config.kind] != "apply":
@@ -183,11 +187,13 @@ class _Command:
 
 def _changes(package: Package, outcome: Outcome) -> list[Diagnostic]:
     """What was written: each field, each marker, and each file that neither accounts for."""
-    changes = [found for found in outcome.diagnostics if found.code == "marker-set"]
+    found = [found for found in outcome.diagnostics if found.code == "marker-set"]
     for field, value, old in outcome.changes:
         assert old is not None
-        changes.append(Diagnostic("info", "field-set", "", field.place, field.pattern.names, change_text(old, value)))
-    told = {found.place.source.name for found in changes if found.place}
+        found.append(Diagnostic("info", "field-set", "", field.place, field.pattern.names, change_text(old, value)))
+    placed = [(d.place.source.name, d.place.source.position(d.place.offset), d) for d in found if d.place]
+    changes = [change for name, _, change in sorted(placed, key=lambda entry: entry[:2]) if name in outcome.edited]
+    told = {name for name, _, _ in placed}
     for name in sorted(outcome.edited.keys() - told):
         verb = "updated" if package.source(name) else "created"
         changes.append(Diagnostic("info", "field-set", verb, Place(outcome.edited[name], -1)))

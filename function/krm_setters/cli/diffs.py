@@ -6,30 +6,22 @@ from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
 from krm_setters.cli.printing import coloured, printable
-from krm_setters.diagnostics import HIDDEN
+from krm_setters.operations.outcome import Outcome
+from krm_setters.package.masking import Masker
+from krm_setters.package.package import Package
 from krm_setters.package.secrets import Secrets
-from krm_setters.places import Source
 
 _CONTEXT = 3
-_SHORT = 4  # A secret shorter than this is hidden only where it stands as a word.
 
 
-def print_diffs(before: Secrets, after: Secrets, sources: list[Source], path_of: Callable[[str], str]) -> None:
+def print_diffs(before: Package, after: Package, outcome: Outcome, path_of: Callable[[str], str]) -> None:
     """Lines are compared as they are, and printed with their secrets hidden."""
-    for name in before.names.names | after.names.names:
-        before.names.add(name)
-        after.names.add(name)
-    texts = sorted(before.texts() | after.texts(), key=len, reverse=True)
-    sought = (re.escape(text) if len(text) >= _SHORT else rf"(?<![\w-]){re.escape(text)}(?![\w-])" for text in texts)
-    secret = re.compile("|".join(sought) or "(?!)")
-    for new in sources:
-        old = before.package.source(new.name)
-        path = printable(path_of(new.name))
+    old_secrets, new_secrets = Secrets(before, outcome.setters), Secrets(after, outcome.setters)
+    masker = Masker(old_secrets, new_secrets, outcome.withheld)
+    for name, new in sorted(outcome.edited.items()):
+        old, path = before.source(name), printable(path_of(name))
         print(f"--- {path if old else '/dev/null'}\n+++ {path}")
-        old_shown, new_shown = (
-            secret.sub(HIDDEN, before.masked(old) if old else ""),
-            secret.sub(HIDDEN, after.masked(new)),
-        )
+        old_shown, new_shown = masker.masked(old, old_secrets) if old else "", masker.masked(new, new_secrets)
         for line in _hunks(_lines(old.text if old else ""), _lines(new.text), _lines(old_shown), _lines(new_shown)):
             body = line.rstrip("\r\n")
             ending = line[len(body) :] if line.endswith("\n") else "\n\\ No newline at end of file\n"

@@ -55,15 +55,11 @@ class Printer:
             else:
                 print(self._as_line(diagnostic), file=sys.stderr)
 
-    def changes(self, diagnostics: Iterable[Diagnostic], stream: TextIO) -> None:
+    def changes(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
-            if diagnostic.severity == "info" and diagnostic.place:
-                where = self.location(diagnostic.place)
-                where.pop("column", None)
-                file = ":".join(str(where[key]) for key in ("file", "line") if key in where)
-                print(
-                    printable(": ".join(filter(None, (file, where.get("path"), diagnostic.text.lstrip())))), file=stream
-                )
+            where = self.location(diagnostic.place) if diagnostic.place else {}
+            file = ":".join(str(where[key]) for key in ("file", "line") if key in where)
+            print(printable(": ".join(filter(None, (file, where.get("path"), diagnostic.text.lstrip())))))
 
     def _as_line(self, diagnostic: Diagnostic) -> str:
         where = self.location(diagnostic.place) if diagnostic.place else {"file": "krm-setters"}
@@ -90,7 +86,7 @@ class Printer:
 
 def _with_path(diagnostic: Diagnostic, where: dict[str, Any]) -> str:
     path = where.get("path")
-    return f"{path}: {diagnostic.text}" if path and not diagnostic.text.startswith(f"{path}: ") else diagnostic.text
+    return f"{path}: {diagnostic.text}" if path else diagnostic.text
 
 
 def _escaped(text: str, specials: str) -> str:

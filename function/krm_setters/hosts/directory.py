@@ -17,12 +17,16 @@ _IGNORE_FILE = ".krmignore"
 _Ignores = Callable[[str], bool]
 
 
-def io_error(name: str, action: str, problem: OSError) -> Diagnostic:
-    return error("io", f"cannot {action} it: {problem.strerror}", Place(Source(name, ""), -1))
+def io_error(name: str, message: str) -> Diagnostic:
+    return error("io", message, Place(Source(name, ""), -1))
+
+
+def cannot(action: str, name: str, problem: OSError) -> Diagnostic:
+    return io_error(name, f"cannot {action} it: {problem.strerror}")
 
 
 class Directory:
-    """`path` is a folder, or one file: then its folder's Kptfile and values are read too, but only it is covered."""
+    """`path` is a folder, or one file: then the package that its folder holds is read too, but not covered."""
 
     def __init__(self, path: str, more_names: tuple[str, ...] = ()) -> None:
         self.root, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
@@ -36,9 +40,7 @@ class Directory:
 
     def read(self) -> Package:
         if self.only and os.path.islink(self.path_of(self.only)):
-            raise Failure(
-                error("io", "it is a symbolic link, and those are not followed", Place(Source(self.only, ""), -1))
-            )
+            raise Failure(io_error(self.only, "it is a symbolic link, and those are not followed"))
         names = [self.only] if self.only else self._walk()
         sources = {name: source for name in names if (source := self._read(name))}
         # Values count even where .krmignore, or the choice of one file, leaves their files out.
@@ -48,7 +50,18 @@ class Directory:
             context += self._read_more(sources, list(filter(None, files)))
         if self._problems:
             raise Failure(*self._problems)
+        if self.only and (KPTFILE in sources or SETTERS_FILE in sources):
+            # The other files hold CRDs, and say which values are secret. What is wrong with them is not this run's.
+            context += self._read_more(sources, list(self._walk()))
         return Package.of(sources.values(), context, is_partial=bool(self.only))
+
+    def require_own_package(self) -> None:
+        """Values that are recorded in a plain folder of a package would never be applied with that package."""
+        folder = os.path.abspath(self.root)
+        while not os.path.lexists(os.path.join(folder, ".git")) and folder != (folder := os.path.dirname(folder)):
+            if os.path.isfile(os.path.join(folder, KPTFILE)):
+                message = f"values are recorded by the package that this is part of; give {os.path.relpath(folder)}"
+                raise Failure(io_error(self.only, f"{message} as the path"))
 
     def _read_more(self, sources: dict[str, Source], names: list[str]) -> list[str]:
         wanted = [name for name in dict.fromkeys(names) if name not in sources and self.is_plain_file(name)]
@@ -65,7 +78,7 @@ class Directory:
             with open(self.path_of(name), "rb") as file:
                 source, self.boms[name] = read_source(name, file, self._allowance)
         except OSError as problem:
-            self._problems.append(io_error(name, "read", problem))
+            self._problems.append(cannot("read", name, problem))
         except Failure as failure:
             if failure.diagnostics[0].code == "limit":
                 raise
@@ -83,7 +96,7 @@ class Directory:
                 with os.scandir(self.path_of(folder)) as listing:
                     entries = sorted(listing, key=lambda entry: entry.name)
             except OSError as problem:
-                self._problems.append(io_error(folder, "read", problem))
+                self._problems.append(cannot("read", folder, problem))
                 continue
             files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
             # As in kpt, a subpackage answers to its own .krmignore and not to its parent's.

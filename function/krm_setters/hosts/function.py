@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, has_errors
 from krm_setters.hosts.envelope import Envelope
-from krm_setters.hosts.kpt_habits import outlast_kpt
+from krm_setters.hosts.kpt_habits import moved_markers, outlast_kpt
 from krm_setters.hosts.results import spell_results
 from krm_setters.kube.fitting import shown
 from krm_setters.operations.apply import apply
@@ -38,6 +38,7 @@ def respond(
         )
     except Failure as failure:
         outcome = Outcome(failure.diagnostics)
+    outcome.diagnostics += moved_markers(outcome)
     if has_errors(outcome.diagnostics):
         outcome.edited = {}
         diagnostics = [found for found in outcome.diagnostics if found.severity != "info"]

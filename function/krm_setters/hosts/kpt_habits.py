@@ -8,24 +8,69 @@ copy. Without its ids an item is not copied into at all, but a detached header c
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 
-from krm_setters.diagnostics import warning
+from krm_setters.diagnostics import Diagnostic, error, warning
 from krm_setters.kube.resources import ANNOTATIONS, ID_ANNOTATIONS, Document, documents_in, without_host_annotations
 from krm_setters.markers.scanning import CANDIDATE, Field
 from krm_setters.operations.outcome import Outcome
 from krm_setters.package.package import Package
-from krm_setters.yaml.comments import beside_span, comment_beside
+from krm_setters.yaml.comments import beside_span, comment_beside, lines_above
 from krm_setters.yaml.edits import Edit, layouts_in, splice
-from krm_setters.yaml.loading import load
-from krm_setters.yaml.nodes import Alias, Collection, Scalar, lookup
+from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.nodes import Alias, Collection, Scalar, YamlError, lookup
 from krm_setters.yaml.rendering import inline
-from krm_setters.yaml.slots import Slot, body_span, child_slots, head_span, is_block, is_empty, newline_of, slot_at
+from krm_setters.yaml.slots import (
+    Slot,
+    body_span,
+    child_slots,
+    entry_start,
+    head_span,
+    is_block,
+    is_empty,
+    line_end,
+    line_start,
+    newline_of,
+    slot_at,
+    starts_line,
+)
 from krm_setters.yaml.updating import update
-from krm_setters.yaml.values import Entries, Text, entries_at, is_same
+from krm_setters.yaml.values import Entries, Text, Value, entries_at, is_same
 
 
 class _NeedsIdsDropped(Exception):
     pass
+
+
+def moved_markers(outcome: Outcome) -> Iterator[Diagnostic]:
+    """kpt moves the marker of `key: &anchor # marker` to the first entry below, before any function sees it."""
+    items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
+    for field, value, old in outcome.changes:
+        if field.pattern.sole_name and "&" in _line_above(field):
+            item, path = items(field.source).get(field.resource.address), field.path[:-1]
+            holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
+            anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)
+            if anchored and old is not None and _is_meant_for(load(anchored), value, old):
+                message = (
+                    "kpt moved this marker here from after the anchor above; remove that anchor, or use flow style"
+                )
+                yield error("moved-marker", message, field.place, *field.pattern.names)
+
+
+def _line_above(field: Field) -> str:
+    start = line_start(field.source.text, field.comment)
+    return field.source.text[line_start(field.source.text, max(start - 1, 0)) : start]
+
+
+def _is_meant_for(holder: Value, value: Value, old: Value) -> bool:
+    """Whether the value is more like the anchored list or map than like the field that has its marker."""
+    with suppress(YamlError):
+        new, was = (as_collection(str(v)) if isinstance(v, Text) else v for v in (value, old))
+        if new is not None and new.kind == holder.kind:
+            keys = entries_at(new).keys()
+            return was is None or (keys.isdisjoint(entries_at(was)) and not keys.isdisjoint(entries_at(holder)))
+    return False
 
 
 def outlast_kpt(package: Package, outcome: Outcome) -> None:
@@ -77,20 +122,25 @@ class _Item:
                 edits += self._guard(old, new) if old and new else ()
         return edits
 
-    def _guard(self, old: Slot, new: Slot) -> Iterator[Edit]:
+    def _guard(self, old: Slot, new: Slot, is_other: bool = False) -> Iterator[Edit]:
+        """`is_other` says that the slots are in list elements that share nothing but their index."""
         if isinstance(old.node, Alias) or isinstance(new.node, Alias):
             if type(old.node) is not type(new.node):
                 raise _NeedsIdsDropped
             return
         if type(old.node) is not type(new.node) and not (_is_null(old) or _is_null(new)):
             raise _NeedsIdsDropped  # kpt fails with "wrong node kind".
+        if is_other and _has_comment_above(self.old_text, old) and not _has_comment_above(self.new_text, new):
+            start = entry_start(self.new_text, new)
+            if starts_line(self.new_text, start):
+                yield start, start, "#" + newline_of(self.new_text) + " " * new.indent
         old_comment, new_comment = comment_beside(self.old_text, old), comment_beside(self.new_text, new)
         if old_comment and old.key and _is_on_key(old) != _is_on_key(new):
             if not new_comment:
                 raise _NeedsIdsDropped
             yield from self._keep_side(old, new, new_comment)
             return
-        if old_comment and not new_comment and self._would_mislead(old, new, old_comment):
+        if old_comment and not new_comment and self._would_mislead(old, new, old_comment, is_other):
             span = beside_span(self.new_text, new)
             if not span:
                 raise _NeedsIdsDropped
@@ -98,15 +148,16 @@ class _Item:
         if isinstance(old.node, Collection):
             new_children = {child.path[-1]: child for child in child_slots(self.new_text, new)}
             for child in child_slots(self.old_text, old):
-                if child.path[-1] in new_children:
-                    yield from self._guard(child, new_children[child.path[-1]])
+                if twin := new_children.get(child.path[-1]):
+                    differs = not child.key and not is_same(load(child.node), load(twin.node))
+                    yield from self._guard(child, twin, is_other or differs)
 
-    def _would_mislead(self, old: Slot, new: Slot, comment: str) -> bool:
+    def _would_mislead(self, old: Slot, new: Slot, comment: str, is_other: bool) -> bool:
         is_equal = isinstance(old.node, Scalar) and is_same(load(old.node), load(new.node))
         if not old.key and isinstance(old.node, Scalar) and isinstance(new.node, Scalar):
             # kpt copies to a list's scalar only if its text is the same.
             return old.node.value == new.node.value and bool(CANDIDATE.match(comment))
-        return bool(CANDIDATE.match(comment)) or not is_equal
+        return bool(CANDIDATE.match(comment)) or is_other or not is_equal
 
     def _keep_side(self, old: Slot, new: Slot, comment: str) -> Iterator[Edit]:
         text, value = self.new_text, load(new.node)
@@ -123,6 +174,10 @@ class _Item:
             raise _NeedsIdsDropped  # The spare `#` would break an anchored block that it landed on.
         else:
             yield start, end, f"#{next_line}{inline(value)} {comment}"
+
+
+def _has_comment_above(text: str, slot: Slot) -> bool:
+    return any(text[line : line_end(text, line)].strip() for line in lines_above(text, slot, 0))
 
 
 def _is_null(slot: Slot) -> bool:

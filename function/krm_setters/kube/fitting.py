@@ -9,8 +9,8 @@ from krm_setters.yaml.loading import as_collection, read_collection
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.rendering import abridged, display
-from krm_setters.yaml.scalars import BOOLEANS, plain_kind, quoted
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, string, value_at
+from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, plain_kind, quoted
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, string, to_data, value_at
 
 Findings = list[tuple[Path, Diagnostic]]  # Each with its path inside the value, and no place yet.
 
@@ -58,7 +58,7 @@ def fit(value: Value, schema: Schema, old: Value | None, findings: Findings, pat
         was = (old.kind, bool(old.style)) if isinstance(old, Text) else ("null", False)
         fitted = _fit_scalar(str(value), value.style, wanted, *was)
         if fitted is not None:
-            if not wanted and value.style == UNTYPED and (doubt := _doubt(fitted, *was)):
+            if not wanted and (doubt := _doubt(fitted, *was) if value.style == UNTYPED else _slip(fitted, old)):
                 report("warning", *doubt)
             return Text(fitted, fitted.style).in_place_of(value) if path else fitted
     elif wanted in (None, value.kind):
@@ -132,10 +132,20 @@ def _doubt(fitted: Text, old_kind: str, old_quoted: bool) -> tuple[Code, str, st
         was = "a boolean" if old_kind == "boolean" else "a number"
         return "type-changed", f"the field held {was}, and now holds the string", f"; to refuse this, {_DECLARE}"
     if fitted.style and plain_kind(fitted) in ("integer", "boolean"):
-        was = "null" if old_kind == "null" else "an unquoted string"
+        was = "no value" if old_kind == "null" else "an unquoted string"
         return (
             "type-guessed",
             f"the field held {was}, so it gets the string",
             f"; if that was a placeholder, {_DECLARE}",
         )
     return None
+
+
+def _slip(fitted: Text, old: Value | None) -> tuple[Code, str, str] | None:
+    """What to warn of when a scalar inside a list or map is written as spelt, and that looks like a mistake."""
+    if not isinstance(old, Text) or old.kind != "string" or fitted.kind in ("string", "null"):
+        return None
+    if not is_ambiguous(old) and str(to_data(fitted)).lower() == fitted.lower():
+        return None
+    message = f"the field held a string, and now holds {'a boolean' if fitted.kind == 'boolean' else 'a number'}:"
+    return "type-changed", message, "; to keep a string, put it in quotes"

@@ -32,8 +32,9 @@ def merge(verb: Verb, old: Value, change: Value, schema: Schema, findings: Findi
         return old
     if verb == "remove":
         return _remove(old, change, schema, findings, ())
-    change = _as_elements(old, change, schema) if isinstance(old, Items) else change
-    typed = fit(change, schema, old, findings)
+    typed = fit(
+        _as_elements(old, change, schema) if isinstance(old, Items) else _listed(old, change), schema, old, findings
+    )
     return _add(old, typed, schema, findings, ()) if typed.kind == old.kind else old
 
 
@@ -42,6 +43,37 @@ def _as_elements(old: Items, change: Value, schema: Schema) -> Items:
     if isinstance(change, Text) and change.style == UNTYPED and not old and not schema.at(0).type:
         change = Text(change, "" if change else '"')
     return change if isinstance(change, Items) else Items([change])
+
+
+def _listed(old: Value | None, change: Value) -> Value:
+    """In `db.hosts+=a`, the text is an element of that list for the whole of `db` too."""
+    if isinstance(old, Entries) and isinstance(change, Entries):
+        return Entries({key: _listed(old.get(key), item) for key, item in change.items()}).in_place_of(change)
+    is_lone = isinstance(old, Items) and isinstance(change, Text) and change.style == UNTYPED
+    return Items([change]) if is_lone and as_collection(str(change)) is None else change
+
+
+def with_keys(elements: Items, schema: Schema) -> Items:
+    """To remove from a keyed list, a scalar stands for the element with that first key."""
+    keys = schema.list_keys
+    return Items(Entries({keys[0]: item}) if keys and isinstance(item, Text) else item for item in elements)
+
+
+def keeping(old: Value | None, new: Value, schema: Schema) -> Value:
+    """`new`, with the origins of the old elements that it still has, if they are in order and before the others."""
+    if isinstance(old, Entries) and isinstance(new, Entries):
+        return Entries({key: keeping(old.get(key), item, schema.at(key)) for key, item in new.items()}).in_place_of(new)
+    if not isinstance(old, Items) or not isinstance(new, Items):
+        return new
+    waiting: dict[object, list[int]] = {}
+    for index in reversed(range(len(old))):
+        waiting.setdefault(element_key(old[index], schema), []).append(index)
+    indexes = [found.pop() if (found := waiting.get(element_key(item, schema))) else len(old) for item in new]
+    if indexes != sorted(indexes):
+        return new
+    kept = [(old[index], item) for index, item in zip(indexes, new, strict=True) if index < len(old)]
+    elements = (keeping(was, item, schema.at(0)).in_place_of(was) if schema.list_keys else was for was, item in kept)
+    return Items([*elements, *new[len(kept) :]]).in_place_of(new)
 
 
 def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path: Path) -> Value:
@@ -68,9 +100,7 @@ def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path
 
 def _remove(old: Value, change: Value, schema: Schema, findings: Findings, path: Path) -> Value:
     if isinstance(old, Items):
-        elements = _as_elements(old, change, schema)
-        if schema.list_keys:
-            elements = Items(Entries({schema.list_keys[0]: e}) if isinstance(e, Text) else e for e in elements)
+        elements = with_keys(_as_elements(old, change, schema), schema)
         typed = [fit(element, schema.at(0), value_at(old, 0), findings, (*path, 0)) for element in elements]
         findings += [(path, _lacks_key(item, schema)) for item in typed if element_key(item, schema) is None]
         gone = {element_key(item, schema) for item in typed}

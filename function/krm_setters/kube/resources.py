@@ -16,6 +16,7 @@ _INDEX = ("config.kubernetes.io/index", f"{_INTERNAL}index")
 _PACKAGE_PATH = f"{_INTERNAL}package-path"
 ID_ANNOTATIONS = ("config.k8s.io/id", f"{_INTERNAL}id")
 ANNOTATIONS = ("metadata", "annotations")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
 LOCAL_CONFIG = {"config.kubernetes.io/local-config": "true"}
 
 
@@ -66,7 +67,9 @@ def with_host_annotations(new: Value, old: Value | None, path: Path) -> Value:
 
 
 def is_secret_data(resource: Resource, path: Path) -> bool:
-    return resource.kind == "Secret" and (not path or path[0] in ("data", "stringData"))
+    if resource.kind == "Secret":
+        return not path or path[0] in ("data", "stringData") or path == (*ANNOTATIONS, _LAST_APPLIED)
+    return path[:1] == ("secretGenerator",) and "literals" in path
 
 
 def documents_in(source: Source) -> Iterator[Document]:

@@ -83,7 +83,7 @@ def read_marker(comment: str) -> tuple[Pattern, int, int]:
     """The pattern in a marker's comment, and its span there. Raises ValueError."""
     opening = _OPENING.match(comment)
     if not opening:
-        raise ValueError("a colon must follow `kpt-set`")
+        raise ValueError("it must start with `# kpt-set:`")
     names = list(_NAME.finditer(comment, 0, comment.rfind("}") + 1))
     note = re.compile(r"[ \t]#").search(comment, names[-1].end() if names else opening.end())
     text = comment[opening.end() : note.start() if note else None].rstrip(" \t")

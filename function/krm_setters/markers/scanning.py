@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
-from krm_setters.kube.resources import enclosing_resource, identify, is_secret_data
+from krm_setters.kube.resources import enclosing_resource, identify
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.patterns import INSIDE, Pattern, names_marked_in, read_marker
 from krm_setters.places import Place, Resource, Source
@@ -15,10 +15,10 @@ from krm_setters.yaml.nodes import Alias, Node, Scalar, YamlError, key_text, par
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, line_end
 
-# `kpt-set`, or the JSON comment of kpt 0.x.
+# `kpt-set`, a near miss of it, or the JSON comment of kpt 0.x.
 CANDIDATE = re.compile(
-    r'#[ \t]*(?:kpt-set(?:[ \t]*[:$]|-inside\b)|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"'
-    r"|#/definitions/io\.k8s\.cli\.))"
+    r"#[ \t]*(?:(?i:kpt[-_]?set)(?:[ \t]*[:$]|-inside\b)"
+    r'|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"|#/definitions/io\.k8s\.cli\.))'
 )
 
 
@@ -40,14 +40,6 @@ class Field(NamedTuple):
     def key(self) -> tuple[str, Path, Path, Path]:
         """The same for the same field before and after an edit."""
         return self.source.name, self.resource.address, self.path, self.owner.address
-
-    @property
-    def is_secret(self) -> bool:
-        if self.resource.kind != "Secret" != self.owner.kind:
-            return False
-        # An anchor may carry the value into the Secret's data.
-        in_data = is_secret_data(self.resource, self.path) or is_secret_data(self.owner, self.owner_path)
-        return in_data or bool(self.slot.node.anchor)
 
 
 class Scan(NamedTuple):
@@ -88,6 +80,7 @@ class _Scanner:
 
     def read(self, offsets: list[int]) -> None:
         text, handled = self.source.text, 0
+        in_strings: list[tuple[Slot, Place]] = []
         for offset in offsets:
             if offset < handled:
                 continue
@@ -99,8 +92,7 @@ class _Scanner:
             resource, path = (self.outer.resource, self.outer.path + owner_path) if self.outer else (owner, owner_path)
             place = Place(self.source, offset, resource, path)
             if comment < 0:
-                if slot.node not in self.marked:
-                    self._in_string(slot, place)
+                in_strings.append((slot, place))
             elif comment < offset:
                 if beside:
                     self._refuse("it follows another comment; put the marker first", place)
@@ -111,6 +103,10 @@ class _Scanner:
                 )
             else:
                 self._marker(text[offset:handled], slot if beside and owner_path else None, place, owner, owner_path)
+        # A quoted string's own marker comes after it.
+        for slot, place in in_strings:
+            if slot.node not in self.marked:
+                self._in_string(slot, place)
 
     def _owner(self, path: Path) -> tuple[Resource, Path]:
         node, depth = enclosing_resource(self.source, self.root, path)
@@ -121,7 +117,7 @@ class _Scanner:
     def _marker(self, comment: str, slot: Slot | None, place: Place, owner: Resource, owner_path: Path) -> None:
         opening = comment[1:].lstrip()
         if opening[0] == "{":
-            message = "this kpt 0.x marker is ignored; convert the package with `krm-setters migrate`"
+            message = "this kpt 0.x marker is ignored; run `krm-setters migrate`, and delete any that it leaves"
             self.found.diagnostics.append(warning("old-marker", message, place))
         elif slot is None:
             self._refuse("it stands beside no field; put it at the end of the field's line", place._replace(path=()))

@@ -20,6 +20,8 @@ def why_unmarkable(text: str, slot: Slot) -> str | None:
     start, end = beside_span(text, slot) or (0, 0)
     if CANDIDATE.match(text, start, end):
         return "it carries another marker"
+    if "$imagepolicy" in text[start:end]:
+        return "Flux's marker has to stay on its line"
     if start < end and line_start(text, start) > (slot.key or slot.node).start_mark.index:
         return "a comment follows its last line; move that above the field"
     return None

@@ -90,7 +90,9 @@ def _unused(package: Package, setters: Setters) -> Iterator[Diagnostic]:
     for count, (name, place) in enumerate(setters.unused(marked)):
         if not (place and package.is_partial):
             hint = did_you_mean(name, marked) if count < _MOST_SUGGESTIONS else ""
-            yield warning("unused-value", f"no marker uses the setter {name!r}{hint}", place, name)
+            hint = "; a function takes += and -= as add and remove in an ApplySetters" if name[-1:] in "+-" else hint
+            where = " in the resources that its selectors pick" if package.has_selectors else ""
+            yield warning("unused-value", f"no marker uses the setter {name!r}{where}{hint}", place, name)
 
 
 def marker_names(package: Package) -> Iterable[str]:

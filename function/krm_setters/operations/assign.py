@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from krm_setters.diagnostics import Failure, error, has_errors, yaml_error
+from krm_setters.diagnostics import Failure, error, has_errors, warning, yaml_error
 from krm_setters.kube.fitting import Findings
 from krm_setters.markers.patterns import Pattern
 from krm_setters.markers.scanning import Field
@@ -38,6 +38,14 @@ def assign(package: Package, sources: Iterable[Source], setters: Setters, known:
         current = filter(None, (outcome.edited.get(name) or package.source(name) for name in waiting))
         fields = [field for source in current for field in package.fields_in(source) if field.key not in done]
     outcome.diagnostics += assigner.types.problems
+    if assigner.merged_around and not has_errors(outcome.diagnostics):
+        merged = (outcome.edited[name] for name in assigner.merged_around if name in outcome.edited)
+        again = _Assigner(package, setters, known, skip)
+        again.run([field for source in merged for field in package.fields_in(source)])
+        message = "an add or remove on the list or map around this field gives it another value"
+        outcome.diagnostics += [
+            error("conflict", message, f.place, *f.pattern.names) for f, _, _ in again.outcome.changes
+        ]
     return outcome
 
 
@@ -51,18 +59,23 @@ class _Assigner:
         self.outcome = Outcome()
         self.done: set[object] = set()
         self.moved: dict[object, Value] = {}  # By the key of a list: the element that had its marker.
+        self.merged_around: dict[str, None] = {}  # The sources in which a merge has marked fields inside.
 
     def run(self, fields: list[Field]) -> list[str]:
         """The names of the sources that need another round."""
         work = [(field, given) for field in fields if (given := self.given(field.pattern))]
         ignored, waiting = _nested(work)
         edits: dict[Source, list[Edit]] = defaultdict(list)
+        self._stayed: dict[int, bool] = {}
         again = {field.source.name: None for field in waiting.values()}
+        self.merged_around |= again
         for field, given in work:
-            if id(field) in ignored or id(field) in waiting:
+            if id(field) in waiting:
                 continue
             try:
-                if isinstance(field.owner_path[-1], int) and _is_list_on_element(field, given):
+                if id(field) in ignored:
+                    self._warn_if_overridden(field, given, *ignored[id(field)])
+                elif isinstance(field.owner_path[-1], int) and _is_list_on_element(field, given):
                     edits[field.source] += self._move_marker(field)
                     again[field.source.name] = None
                 else:
@@ -90,7 +103,19 @@ class _Assigner:
         self.outcome.assignments.append(Assignment(field, new, was if was is not None or new is old else old))
         if new is old:
             return []
-        return (update if given.is_merge else replace)(text, field.slot, new, self.layouts(text))
+        return (update if given.merges else replace)(text, field.slot, new, self.layouts(text))
+
+    def _warn_if_overridden(self, field: Field, given: Given, holder: Field, holder_given: Given) -> None:
+        """A marker that goes with its element needs no warning."""
+        if not self._stays(field, given) and self._stays(holder, holder_given):
+            message = f"this marker has no effect: it is inside the value of {holder.pattern.names[0]!r}"
+            self.outcome.diagnostics.append(warning("overridden", message, field.place, *field.pattern.names))
+
+    def _stays(self, field: Field, given: Given) -> bool:
+        if id(field) not in self._stayed:
+            old = load(field.slot.node)
+            self._stayed[id(field)] = self.values.new_value(field, given, old, []) is old
+        return self._stayed[id(field)]
 
     def _move_marker(self, field: Field) -> list[Edit]:
         text = field.source.text
@@ -113,15 +138,15 @@ def _is_list_on_element(field: Field, given: Given) -> bool:
     return bool(field.pattern.sole_name) and isinstance(node, Scalar) and not is_block_string(node) and given.is_list
 
 
-def _nested(work: list[tuple[Field, Given]]) -> tuple[set[int], dict[int, Field]]:
-    """The fields inside a collection that is replaced, and the merges that have other fields inside. Both by id."""
+def _nested(work: list[tuple[Field, Given]]) -> tuple[dict[int, tuple[Field, Given]], dict[int, Field]]:
+    """By id: the replaced collection around each field that has one, and the merges that have other fields inside."""
     holders = {field.key[:3]: (field, given) for field, given in work if isinstance(field.slot.node, Collection)}
-    ignored, waiting = set(), {}
+    ignored, waiting = {}, {}
     for field, _ in work if holders else ():
         keys = ((*field.key[:2], field.path[:length]) for length in range(1, len(field.path)))
         for holder, given in filter(None, map(holders.get, keys)):
             if not given.is_merge:
-                ignored.add(id(field))
+                ignored[id(field)] = holder, given
                 break
             waiting[id(holder)] = holder
     return ignored, waiting

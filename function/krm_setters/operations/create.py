@@ -1,12 +1,12 @@
 """create: marks the fields that hold the given values, and records those values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 
-from krm_setters.diagnostics import Failure, error, has_errors, reading
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, warning
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import Schema
-from krm_setters.operations.listing import Row, list_setters
+from krm_setters.operations.listing import is_alike, list_setters
 from krm_setters.operations.marking import Marking, Scope, Wanted, documents_to_mark
 from krm_setters.operations.outcome import Outcome
 from krm_setters.package.package import Package
@@ -16,7 +16,7 @@ from krm_setters.values.config import Config
 from krm_setters.yaml.loading import as_collection, load
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import select
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, identity, is_same, string
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same, string
 
 
 def create_markers(package: Package, values: Mapping[str, Value], config: Config) -> Outcome:
@@ -40,32 +40,41 @@ def create(
     }
     marking = Marking(package, wanted, scope)
     outcome = marking.run()
-    for name, value in marking.found.items():
-        if name in rows and not _is_same_setter(rows[name], value):
+    for name, want in wanted.items():
+        values_meant = [marking.found[name]] if name in marking.found else [want.collection, Text(want.text or "")]
+        if name in rows and not any(
+            rows[name].value is None or is_alike(rows[name].value, value) for value in values_meant
+        ):
             message = f"the setter {name!r} exists, with another value; `krm-setters set` changes it"
             place = next((use.field.place for use in rows[name].uses), None)
             outcome.diagnostics.append(error("name-in-use", message, place, name))
-    new = {name: value for name, value in marking.found.items() if name not in rows or not rows[name].is_recorded}
+    own = [setters for _, setters in recorded_in(package).own]
+    new = {name: value for name, value in marking.found.items() if not any(setters.gives(name) for setters in own)}
     if record and new and not has_errors(outcome.diagnostics):
         marked = with_a_record(package.with_edits(outcome.edited), image)
         homes = {name: homes_of(name, recorded_in(marked)) for name in new}
 
         def write(index: int, record: Record, document: Entries) -> None:
             config = record.setters.config
-            own = {name: as_recorded(value, config) for name, value in new.items() if index in homes[name]}
-            if own:
-                put_values(map_at(document, config.path_to("data")), own)
-            for name in own if type_ and config.kind == "ApplySetters" else ():
+            here = {name: as_recorded(value, config) for name, value in new.items() if index in homes[name]}
+            if here:
+                put_values(map_at(document, config.path_to("data")), here)
+            for name in here if type_ and config.kind == "ApplySetters" else ():
                 map_at(document, ("schema", "properties", name))["type"] = string(str(type_))
 
-        outcome.record_difference(package, edit_records(marked, write))
+        done = edit_records(marked, write)
+        outcome.record_difference(package, done)
+        outcome.diagnostics += _unselected(done, new.keys())
     return outcome
 
 
-def _is_same_setter(row: Row, value: Value) -> bool:
-    if isinstance(row.value, Text) and isinstance(value, Text):
-        return row.value == value
-    return row.value is None or identity(row.value) == identity(value)
+def _unselected(package: Package, names: Set[str]) -> Iterator[Diagnostic]:
+    recorded = recorded_in(package)
+    for field in package.fields if any(step.has_selectors for step, _ in recorded.own) else ():
+        for name in sorted(names & set(field.pattern.names)):
+            if not any(setters.gives(name) for setters in recorded.reaching(field)):
+                message = f"the mutator that records {name!r} has selectors that leave this resource out"
+                yield warning("not-selected", message, field.place, name)
 
 
 def _wanted(name: str, value: Value, type_: str | None) -> Wanted:
@@ -94,6 +103,7 @@ def _wanted(name: str, value: Value, type_: str | None) -> Wanted:
 def _value_in_field(package: Package, name: str, scope: Scope) -> Value:
     assert scope.field
     found: Value | None = None
+    found_at = None
     for document in documents_to_mark(package, scope, []):
         for path, node in select(document.node, scope.field):
             with reading(document.source):
@@ -102,6 +112,8 @@ def _value_in_field(package: Package, name: str, scope: Scope) -> Value:
                 message = f"the fields differ; give {name}=VALUE, or choose one with --kind and --name"
                 raise Failure(error("values-differ", message, document.place(node, path), name))
             found = value
+            found_at = document.place(node, path)
     if found is None or found.kind == "null":
-        raise Failure(error("no-match", f"no field at that path holds a value for {name!r}", None, name))
+        problem = f"no resource{scope.described} has that field" if found is None else "this field is null"
+        raise Failure(error("no-match", f"{problem}, so it gives no value for {name!r}", found_at, name))
     return found

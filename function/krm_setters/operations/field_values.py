@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Code, Diagnostic
+from krm_setters.diagnostics import Code, Diagnostic, has_errors
 from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
-from krm_setters.kube.merging import Verb, merge
+from krm_setters.kube.merging import Verb, keeping, merge
 from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import UNKNOWN, Schema
 from krm_setters.markers.patterns import Pattern
@@ -28,6 +28,8 @@ class Given(NamedTuple):
     parts: dict[str, Value]
     merges: Sequence[tuple[Verb, Value]]
     declared: Schema
+    entry: Text | None = None  # From an `add` to a map around the setter: a scalar takes it as its value.
+    is_typed_in: bool = False  # Whether the value is a map of nothing but dotted arguments.
 
     @property
     def is_merge(self) -> bool:
@@ -36,7 +38,7 @@ class Given(NamedTuple):
     @property
     def is_list(self) -> bool:
         """Whether the value is a list beyond doubt, even for a field that is not one."""
-        if self.merges or self.declared.type == "array" or isinstance(self.value, Items):
+        if (self.merges and self.entry is None) or self.declared.type == "array" or isinstance(self.value, Items):
             return True
         value = self.value
         if not isinstance(value, Text) or self.declared.type or not value.lstrip().startswith(("- ", "-\n", "#")):
@@ -46,12 +48,17 @@ class Given(NamedTuple):
 
 
 def given_for(pattern: Pattern, setters: Setters) -> Given | None:
-    parts = {name: value for name in pattern.names if (value := setters.get(name)) is not None}
-    merges = [change for name in pattern.names for change in setters.merges_of(name)]
-    if not parts and not merges:
+    if not any(map(setters.gives, pattern.names)):
         return None
+    parts = {name: value for name in pattern.names if (value := setters.part(name)) is not None}
     if name := pattern.sole_name:
-        return Given(parts.get(name), parts, merges, setters.declared.of(split_name(name)))
+        entry, tree = setters.added_entry(name), setters.values.find(split_name(name))
+        merges = setters.merges_of(name) or ([] if entry is None else [("add", entry)])
+        is_typed_in = bool(tree and tree.given is None and not any(tree.places()))
+        return Given(setters.get(name), parts, merges, setters.declared.of(split_name(name)), entry, is_typed_in)
+    merges = [
+        change for name in pattern.names if setters.added_entry(name) is None for change in setters.merges_of(name)
+    ]
     texts = {name: part for name, part in parts.items() if isinstance(part, Text)}
     is_whole = not merges and texts.keys() == set(pattern.names)
     return Given(Text(pattern.fill(texts), UNTYPED) if is_whole else None, parts, merges, UNKNOWN)
@@ -63,6 +70,8 @@ class FieldValues:
 
     def new_value(self, field: Field, given: Given, old: Value, findings: Findings) -> Value:
         """The old value itself if the field is to stay."""
+        if given.entry is not None and isinstance(old, Text):
+            given = given._replace(value=given.entry, merges=())
         value = given.value
         if field.pattern.sole_name is None:
             value = self._pattern_text(field, given, old, findings)
@@ -79,10 +88,14 @@ class FieldValues:
             )
             return _refuse(old, "type-mismatch", message, findings)
         new = self._merged(field, given._replace(value=value), schema.over(given.declared), old, findings)
-        if not isinstance(new, Text) and not findings:
+        if not isinstance(new, Text) and not has_errors(finding for _, finding in findings):
             findings += self.types.violations(field, new)
         new = with_host_annotations(new, old, field.path)
-        return old if is_same(old, new) else new
+        if is_same(old, new):
+            findings[:] = [(path, finding) for path, finding in findings if finding.severity == "error"]
+            return old
+        findings += _dropped_entries(given, old, new)
+        return new
 
     def _pattern_text(self, field: Field, given: Given, old: Value, findings: Findings) -> Value | None:
         if not isinstance(old, Text):
@@ -95,7 +108,7 @@ class FieldValues:
             return Text(text, UNTYPED)
         else:
             missing = ", ".join(name for name in dict.fromkeys(field.pattern.names) if name not in given.parts)
-            message = f"give a value for {missing}: the pattern {field.pattern} has no single reading of"
+            message = f"give a value for {missing}: the marker's pattern has no single reading of"
             findings.append(((), Diagnostic("error", "ambiguous-pattern", message, value=shown(old))))
         return None
 
@@ -115,9 +128,10 @@ class FieldValues:
         new = old if given.value is None else fit(given.value, schema, old, findings)
         for verb, change in given.merges:
             new = merge(verb, new, change, schema, findings)
-        if given.merges and not findings and new.kind != "null":
-            findings += self.setters.declared.check(split_name(field.pattern.names[0]), new)
-        return new
+        if not given.merges or has_errors(finding for _, finding in findings) or new.kind == "null":
+            return new
+        findings += self.setters.checks.check(split_name(field.pattern.names[0]), new)
+        return new if given.value is None else keeping(old, new, schema)
 
     def _as_yaml_text(self, field: Field, given: Given, old: Text, findings: Findings) -> Value:
         held = as_collection(str(old))
@@ -131,6 +145,18 @@ class FieldValues:
         if held is not None and is_same(held, new):
             return old
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
+
+
+def _dropped_entries(given: Given, old: Value, new: Value) -> Findings:
+    """Where the user may well have meant to change only some entries."""
+    dropped = len(old.keys() - new.keys()) if isinstance(old, Entries) and isinstance(new, Entries) else 0
+    if dropped and given.is_typed_in:
+        reason = "the dotted arguments make up the whole map; to keep the rest, write name+={key: value}"
+    elif dropped and given.is_merge and all(verb == "add" for verb, _ in given.merges):
+        reason = "this map is atomic, so add replaces it"
+    else:
+        return []
+    return [((), Diagnostic("warning", "entries-dropped", f"{dropped} of the entries are gone: {reason}"))]
 
 
 def _refuse(old: Value, code: Code, message: str, findings: Findings) -> Value:

@@ -1,10 +1,12 @@
 """list and get: each setter, its value, and what its fields hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, has_errors, reading
 from krm_setters.kube.fitting import Findings, fit, shown
+from krm_setters.kube.merging import merge
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import UNKNOWN, Schema
 from krm_setters.markers.scanning import Field
@@ -28,6 +30,7 @@ class Use(NamedTuple):
     field: Field
     value: Value | None  # What the setter holds in this field; None if the pattern does not tell.
     agrees: bool
+    expected: Value | None  # Subpackages and selectors can give one setter several values.
 
 
 class Row(NamedTuple):
@@ -41,7 +44,7 @@ class Row(NamedTuple):
 
 def list_setters(package: Package) -> tuple[list[Row], list[Diagnostic]]:
     recorded = recorded_in(package)
-    problems = [*recorded.problems, *(found for found in package.marker_problems if not found.setters)]
+    problems = [*recorded.problems, *package.ignored_markers]
     if has_errors(problems):
         raise Failure(*dict.fromkeys(problems))
     fields: dict[str, list[Field]] = {}
@@ -54,11 +57,8 @@ def list_setters(package: Package) -> tuple[list[Row], list[Diagnostic]]:
         for name in _names_in(record.setters, fields):
             knowing.setdefault(name, []).append(record.setters)
     lister = _Lister(package)
-    rows = []
-    for name in sorted(fields.keys() | knowing.keys()):
-        around = [setters for field in fields.get(name, [])[:1] for setters in recorded.around(field.resource)]
-        rows.append(lister.row(name, fields.get(name, []), [*around, *knowing.get(name, [])]))
-    return rows, problems
+    names = sorted(fields.keys() | knowing.keys())
+    return [lister.row(name, fields.get(name, []), knowing.get(name, [])) for name in names], problems
 
 
 def list_as_results(package: Package) -> list[Diagnostic]:
@@ -74,7 +74,7 @@ def list_as_results(package: Package) -> list[Diagnostic]:
 
 def disagreements(row: Row) -> Iterator[Diagnostic]:
     other = "the recorded value" if row.is_recorded else "the first field"
-    for field, value, is_agreed in row.uses:
+    for field, value, is_agreed, _ in row.uses:
         if not is_agreed:
             message = f"{row.name} disagrees with {other} here" + (", where it is" if value is not None else "")
             yield Diagnostic(
@@ -85,17 +85,30 @@ def disagreements(row: Row) -> Iterator[Diagnostic]:
 def get_value(package: Package, name: str) -> Value:
     rows = {row.name: row for row in list_setters(package)[0]}
     row = rows.get(name)
+    if (
+        row
+        and row.is_recorded
+        and (other := next((use for use in row.uses if not is_alike(use.expected, row.value)), None))
+    ):
+        message = f"{name!r} is recorded with another value for this field than for the first"
+        raise Failure(error("values-differ", message, other.field.place, name))
     if row and row.value is not None and (row.is_recorded or all(use.agrees for use in row.uses)):
         return row.value
     for record in reversed(recorded_in(package).records):
         if (value := record.setters.get(name)) is not None:
             return value
     if not row:
-        raise Failure(error("unknown-setter", f"there is no setter {name!r}{did_you_mean(name, rows)}", None, name))
+        raise Failure(*unknown_setter(package, name, rows))
     place = next((use.field.place for use in row.uses if not use.agrees), None)
     if row.value is None:
         raise Failure(error("missing-value", f"the setter {name!r} has no value", place, name))
     raise Failure(error("values-differ", f"{name!r} has no recorded value, and its fields disagree", place, name))
+
+
+def unknown_setter(package: Package, name: str, known: Iterable[str]) -> list[Diagnostic]:
+    """With the markers that are ignored, since one of them may be the reason."""
+    hint = did_you_mean(name, known) or "; `krm-setters create` makes one"
+    return [error("unknown-setter", f"there is no setter {name!r}{hint}", None, name), *package.ignored_markers]
 
 
 def _names_in(setters: Setters, marked: dict[str, list[Field]]) -> Iterator[str]:
@@ -111,20 +124,31 @@ def _names_in(setters: Setters, marked: dict[str, list[Field]]) -> Iterator[str]
 
 class _Lister:
     def __init__(self, package: Package) -> None:
-        self.types, self.known = FieldTypes(package), KnownValues(package)
+        self.types, self.known, self.recorded = FieldTypes(package), KnownValues(package), recorded_in(package)
 
-    def row(self, name: str, fields: list[Field], all_setters: list[Setters]) -> Row:
-        setters = next((setters for setters in all_setters if setters.get(name) is not None), None)
+    def row(self, name: str, fields: list[Field], knowing: list[Setters]) -> Row:
+        """The row has the value of the first field."""
+        all_setters = [*(self.recorded.reaching(fields[0]) if fields else ()), *knowing]
         declared = next((s for setters in all_setters if (s := setters.declared.of(split_name(name))).layers), UNKNOWN)
         held = [self._held(field, name) for field in fields]
-        whole = [value for field, value in zip(fields, held, strict=True) if field.pattern.sole_name]
-        value = next((value for value in (*whole, *held) if value is not None and value.kind != "null"), None)
-        if setters:
-            value = _typed(setters.get(name), declared, value if whole else None)
-        uses = [
-            Use(field, own, self._agrees(field, name, own, value, setters))
-            for field, own in zip(fields, held, strict=True)
-        ]
+        whole = [(field, value) for field, value in zip(fields, held, strict=True) if field.pattern.sole_name]
+        found = next((v for v in (*(value for _, value in whole), *held) if v is not None and v.kind != "null"), None)
+        schema = self.types.at(whole[0][0].owner, whole[0][0].owner_path).over(declared) if whole else declared
+
+        @cache
+        def giver(*candidates: Setters) -> tuple[Setters | None, Value | None]:
+            for setters in (*candidates, *all_setters):
+                if (value := _typed(setters.part(name), declared, found if whole else None)) is not None:
+                    for verb, change in () if isinstance(value, Text) else setters.merges_of(name):
+                        value = merge(verb, value, change, schema, [])
+                    return setters, value
+            return None, found
+
+        uses = []
+        for field, own in zip(fields, held, strict=True):
+            setters, value = giver(*self.recorded.reaching(field))
+            uses.append(Use(field, own, self._agrees(field, name, own, value, setters), value))
+        setters, value = giver()
         kind = declared.type or (value.kind if value is not None else "")
         return Row(name, value, _TYPE_NAMES.get(kind, "str"), declared.get("description") or "", bool(setters), uses)
 
@@ -142,7 +166,7 @@ class _Lister:
         old = load(field.slot.node)
         if not field.pattern.sole_name:
             return isinstance(old, Text) and isinstance(value, Text) and agrees(field.pattern, old, {name: value})
-        if own is not None and (own == value if isinstance(own, Text) else identity(own) == identity(value)):
+        if own is not None and is_alike(own, value):
             return True
         given = setters and given_for(field.pattern, setters)
         findings: Findings = []
@@ -151,6 +175,13 @@ class _Lister:
         with reading(field.source):
             new = FieldValues(setters, self.types, self.known).new_value(field, given, old, findings)
         return new is old and not findings
+
+
+def is_alike(left: Value | None, right: Value | None) -> bool:
+    """Scalars go by their text."""
+    if left is None or right is None or isinstance(left, Text):
+        return left == right
+    return left is right or identity(left) == identity(right)
 
 
 def _typed(value: Value | None, declared: Schema, in_field: Value | None) -> Value | None:

@@ -31,6 +31,10 @@ class Scope(NamedTuple):
     name: str | None = None
     config: Config | None = None  # The function's own, which may be among the items.
 
+    @property
+    def described(self) -> str:
+        return (f" of the kind {self.kind!r}" if self.kind else "") + (f" named {self.name!r}" if self.name else "")
+
 
 class Wanted(NamedTuple):
     """Text such as `[a, b]` may stand in the package as a string or as a list."""
@@ -73,9 +77,14 @@ class Marking:
                 self.collections[_likeness(want.collection)].append(name)
         self.sizes = {len(want.collection) for want in wanted.values() if want.collection is not None}
         self.marked = {field.key[:3]: field for field in package.fields}
+        self.holders = {
+            (*field.key[:2], field.path[:length]): field.pattern.names[0]
+            for field in (package.fields if self.collections else ())
+            for length in range(1, len(field.path))
+        }
         self.found: dict[str, Value] = {}  # What each setter holds where it was first marked.
         self.matched: set[str] = set()
-        self.outcome = Outcome(found for found in package.marker_problems if not found.setters)
+        self.outcome = Outcome(package.ignored_markers)
         self.edits: dict[Source, list[Edit]] = defaultdict(list)
 
     def run(self) -> Outcome:
@@ -90,8 +99,10 @@ class Marking:
             ):
                 message = f"this file is left unmarked: {problem.message}"
                 self.outcome.diagnostics.append(warning("unreadable", message, yaml_error(source, problem).place))
+        sought = "no field" + " at that path" * bool(self.scope.field)
+        sought += self.scope.described and f" in a resource{self.scope.described}"
         self.outcome.diagnostics += [
-            warning("no-match", f"no field holds the value of {name!r}, so that setter was not created", None, name)
+            warning("no-match", f"{sought} holds the value of {name!r}, so that setter was not created", None, name)
             for name in self.wanted
             if name not in self.matched
         ]
@@ -134,6 +145,8 @@ class Marking:
         self.matched.update(values)
         if inside:
             obstacle = f"it is inside the value of the setter {inside!r}"
+        elif not field and (inner := self.holders.get((document.source.name, document.resource.address, slot.path))):
+            obstacle = f"it would override the marker of {inner!r} inside it"
         elif not pattern.is_writable:
             obstacle = "a marker cannot hold the rest of its text"
         if obstacle := obstacle or (None if field else why_unmarkable(text, slot)):
@@ -158,7 +171,7 @@ class Marking:
         if field:
             pattern = self._extended(field.pattern, texts.keys())
             if texts.keys().isdisjoint(pattern.names):
-                return _Match(pattern, texts, f"that text belongs to its marker {field.pattern}")
+                return _Match(pattern, texts, "that text belongs to another setter")
         if not (name := pattern.sole_name):
             return _Match(pattern, {name: text for name, text in texts.items() if name in pattern.names})
         declared = self.wanted[name].type
@@ -190,7 +203,7 @@ class Marking:
         if identity(self.found.get(name, value)) != identity(value):
             obstacle = "its elements are in another order, or of other types, than in the first match"
         elif field and field.pattern != whole(name):
-            obstacle = f"it has the marker {field.pattern}"
+            obstacle = "it has another marker"
         return _Match(whole(name), {name: value}, obstacle)
 
 

@@ -11,7 +11,7 @@ from krm_setters.values.setters import Setters
 from krm_setters.yaml.edits import Edit, layouts_in, replace, splice
 from krm_setters.yaml.nodes import YamlError, check_syntax
 from krm_setters.yaml.rendering import abridged, inline
-from krm_setters.yaml.values import Text, Value
+from krm_setters.yaml.values import Text, Value, string
 
 
 class Assignment(NamedTuple):
@@ -24,6 +24,7 @@ class Assignment(NamedTuple):
 
 def change_text(old: Value, new: Value) -> str:
     """Spelt as YAML, so that a change of type shows."""
+    old, new = (string(value) if isinstance(value, Text) and value.kind == "string" else value for value in (old, new))
     return f"{abridged(inline(old))} -> {abridged(inline(new))}"
 
 
@@ -35,6 +36,7 @@ class Outcome:
         self.assignments: list[Assignment] = []
         self.diagnostics = list(diagnostics)
         self.setters: list[Setters] = []  # Those that were in play, to tell which are secret.
+        self.withheld: dict[Source, tuple[int, int]] = {}  # Text in which a secret could stand in any spelling.
 
     @property
     def changes(self) -> list[Assignment]:

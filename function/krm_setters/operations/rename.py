@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from krm_setters.diagnostics import Diagnostic, did_you_mean, error, has_errors
+from krm_setters.diagnostics import Diagnostic, error, has_errors
 from krm_setters.markers.patterns import Pattern, parse_pattern, substituted, whole
 from krm_setters.markers.scanning import Field
 from krm_setters.markers.splitting import held_text
 from krm_setters.markers.writing import change_marker
-from krm_setters.operations.listing import list_setters
+from krm_setters.operations.listing import list_setters, unknown_setter
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.partial import KnownValues
 from krm_setters.package.package import Package
@@ -47,6 +47,7 @@ class _Change:
         outcome = Outcome(self._refusals())
         if outcome.diagnostics:
             return outcome
+        outcome.diagnostics += self.package.ignored_markers
         edits: dict[Source, list[Edit]] = defaultdict(list)
         for field in self.package.fields:
             if any(map(self._covers, map(split_name, field.pattern.names))):
@@ -64,7 +65,7 @@ class _Change:
     def _refusals(self) -> Iterator[Diagnostic]:
         names = list(map(split_name, self.rows))
         if not any(map(self._covers, names)) and not any(setters.knows(self.spelt) for _, setters in self.records):
-            yield error("unknown-setter", f"there is no setter {self.spelt!r}{did_you_mean(self.spelt, self.rows)}")
+            yield from unknown_setter(self.package, self.spelt, self.rows)
         elif self.package.is_partial and any(setters.knows(self.spelt) for _, setters in self.records):
             yield error("name-in-use", f"other files may use the recorded {self.spelt!r}; give the folder as the path")
         if self.new_spelt is not None and self.new is not None:
@@ -115,7 +116,7 @@ class _Change:
 
         pattern = self._changed(field.pattern, text_of)
         if pattern is None or (pattern.names and not pattern.is_writable):
-            message = f"cannot tell what text to leave for {self.spelt!r} in {field.pattern}; apply values first"
+            message = f"cannot tell what text to leave for {self.spelt!r} in the marker; apply values first"
             return error("ambiguous-pattern", message, field.place, self.spelt)
         edits[field.source].append(change_marker(field, pattern))
         message, comment = ("marked", pattern.comment) if pattern.names else ("marker removed", "")

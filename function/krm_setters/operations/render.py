@@ -6,7 +6,7 @@ from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, warn
 from krm_setters.operations.apply import apply_step, marker_problems
 from krm_setters.operations.outcome import Assignment, Outcome
 from krm_setters.package.package import Package
-from krm_setters.package.pipeline import Step, steps
+from krm_setters.package.pipeline import Step, steps, unknown_mutators
 from krm_setters.package.recorded import Recorded, recorded_in
 from krm_setters.values.config import OPERATIONS, Argument, Config
 from krm_setters.values.setters import Setters
@@ -20,7 +20,7 @@ def render(package: Package, arguments: Sequence[Argument] = (), earlier: Record
         pipeline = steps(package)
     except Failure as failure:
         return Outcome(dict.fromkeys([*failure.diagnostics, *package.marker_problems]))
-    total, warnings = Outcome(), []
+    total, warnings = Outcome(), list(unknown_mutators(package))
     for _ in range(max((step.folder.count("/") for step in pipeline), default=0) + _SPARE_PASSES):
         outcome = _one_pass(package.with_edits(total.edited), arguments, earlier)
         total.edited = total.edited | outcome.edited

@@ -1,12 +1,12 @@
 """set: records values where the package keeps them, then applies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from krm_setters.diagnostics import Diagnostic, did_you_mean, error, has_errors
+from krm_setters.diagnostics import Diagnostic, error, has_errors
 from krm_setters.kube.fitting import Findings, fit
-from krm_setters.kube.merging import Verb, merge
-from krm_setters.kube.schemas import Schema
-from krm_setters.operations.listing import Row, list_setters
+from krm_setters.kube.merging import Verb, merge, with_keys
+from krm_setters.kube.schemas import UNKNOWN, Schema
+from krm_setters.operations.listing import Row, list_setters, unknown_setter
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.render import render
 from krm_setters.package.field_types import FieldTypes
@@ -21,21 +21,24 @@ from krm_setters.package.recording import (
     put_values,
     with_a_record,
 )
+from krm_setters.places import Place
 from krm_setters.values.config import Argument
-from krm_setters.values.names import NameSet, split_name
+from krm_setters.values.names import Name, NameSet, join_name, prefixes, split_name
 from krm_setters.yaml.loading import as_collection
 from krm_setters.yaml.updating import update_text
-from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, string
+from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string
 
 
 def set_values(package: Package, arguments: Sequence[Argument], image: str | None) -> Outcome:
     rows = {row.name: row for row in list_setters(package)[0]}
-    if problems := [problem for argument in arguments if (problem := _why_refused(package, argument, rows))]:
-        return Outcome(problems)
+    if problems := [problem for argument in arguments for problem in _refusals(package, argument.name, rows)]:
+        return Outcome(dict.fromkeys(problems))
     prepared = with_a_record(package, image)
     recorder = _Recorder(prepared, arguments, rows)
     recorded = edit_records(prepared, recorder.record)
-    outcome = Outcome(recorder.problems) if recorder.problems else render(recorded, earlier=recorded_in(package))
+    # The records hold the changes now. A merge that changes nothing keeps the comments of the elements that stay.
+    merges = [Argument(name, "remove", Text("[]")) for name, verb, _ in arguments if verb != "replace"]
+    outcome = Outcome(recorder.problems) if recorder.problems else render(recorded, merges, recorded_in(package))
     outcome.setters += [record.setters for record in recorded_in(recorded).records]
     named = NameSet(split_name(argument.name) for argument in arguments)
     own = {
@@ -52,21 +55,16 @@ def set_values(package: Package, arguments: Sequence[Argument], image: str | Non
     return outcome
 
 
-def _why_refused(package: Package, argument: Argument, rows: dict[str, Row]) -> Diagnostic | None:
-    name, recorded = split_name(argument.name), recorded_in(package)
+def _refusals(package: Package, name: str, rows: dict[str, Row]) -> list[Diagnostic]:
+    recorded = recorded_in(package)
     for _, setters in recorded.own:
-        if name in setters.derived:
-            pattern, place = setters.derived[name]
-            return error(
-                "invalid-value", f"{argument.name} is derived from {', '.join(pattern.names)}; set that", place
-            )
-    maps = (row.name for row in rows.values() if row.type == "object")
-    if argument.name in rows or any(argument.name.startswith(f"{holder}.") for holder in maps):
-        return None
-    if any(setters.knows(argument.name) for _, setters in recorded.records):
-        return None
-    hint = did_you_mean(argument.name, rows) or "; `krm-setters create` makes one"
-    return error("unknown-setter", f"there is no setter {argument.name!r}{hint}", None, argument.name)
+        if derived := setters.derived.get(split_name(name)):
+            return [
+                error("invalid-value", f"{name} is derived from {', '.join(derived[0].names)}; set that", derived[1])
+            ]
+    holders = (rows.get(join_name(holder)) for holder in prefixes(split_name(name)))
+    is_known = name in rows or any(row and row.type == "object" for row in holders)
+    return [] if is_known or any(s.knows(name) for _, s in recorded.records) else unknown_setter(package, name, rows)
 
 
 class _Recorder:
@@ -77,27 +75,59 @@ class _Recorder:
 
     def record(self, index: int, record: Record, document: Entries) -> None:
         config = record.setters.config
-        current = {
-            name: holder[key] for name, holder, key in entries_by_name(entries_at(document, *config.path_to("data")))
-        }
+        data = entries_at(document, *config.path_to("data"))
+        current = {name: holder[key] for name, holder, key in entries_by_name(data)}
         values: dict[str, Value] = {}
-        for argument, homes in self.homes:
-            if index in homes:
-                old = values.get(argument.name, current.get(split_name(argument.name)))
-                findings: Findings = []
+        for argument in (argument for argument, homes in self.homes if index in homes):
+            findings: Findings = []
+            name = self._recorded_as(split_name(argument.name), current)
+            old = current.get(name)
+            if name == split_name(argument.name):
                 new = self._new_value(argument, record, document, old, findings)
-                if new is not None:
-                    values[argument.name] = new if isinstance(old, Items | Entries) else as_recorded(new, config)
-                place = config.place("data", argument.name)
-                self.problems += [
-                    found._replace(
-                        message=f"setter {argument.name}: {found.message}", place=place, setters=(argument.name,)
-                    )
-                    for _, found in findings
-                    if found.severity == "error"
-                ]
+            else:
+                new = self._with_entry(name, argument, record, old, findings)
+            if new is not None:
+                new = new if isinstance(old, Items | Entries) else as_recorded(new, config)
+                values[join_name(name)] = current[name] = new
+            self._report(findings, argument.name, config.place("data", join_name(name)) if old is not None else None)
         if values:
             put_values(map_at(document, config.path_to("data")), values)
+
+    def _report(self, findings: Findings, name: str, place: Place | None) -> None:
+        uses = sorted(self.rows[name].uses if name in self.rows else (), key=lambda use: use.agrees)
+        place = place or (uses[0].field.place if uses else None)
+        errors = (found for _, found in findings if found.severity == "error")
+        self.problems += [
+            e._replace(message=f"setter {name}: {e.message}", place=place, setters=(name,)) for e in errors
+        ]
+
+    def _recorded_as(self, name: Name, current: dict[Name, Value]) -> Name:
+        """An entry cannot be recorded apart from a map that is kept as text, or that only the fields hold so far."""
+        for holder in prefixes(name[:-1]) if name not in current else ():
+            row = self.rows.get(join_name(holder))
+            if (
+                row
+                and isinstance(row.value, Entries)
+                and (isinstance(current.get(holder), Text) or not row.is_recorded)
+            ):
+                return holder
+        return name
+
+    def _with_entry(
+        self, holder: Name, argument: Argument, record: Record, old: Value | None, findings: Findings
+    ) -> Value | None:
+        *keys, last = split_name(argument.name)[len(holder) :]
+        schema = self._schema(join_name(holder), record).at(*keys, last)
+
+        def change(value: Value) -> Value:
+            entries = map_at(entries_at(value), tuple(keys))
+            if argument.verb == "replace":
+                entries[last] = fit(argument.value, schema, entries.get(last), findings)
+            else:
+                entries[last] = merge(argument.verb, entries.get(last, Text("")), argument.value, schema, findings)
+            return value
+
+        return self._changed(join_name(holder), old, change, findings)
 
     def _schema(self, name: str, record: Record) -> Schema:
         declared, row = record.setters.declared.of(split_name(name)), self.rows.get(name)
@@ -107,30 +137,45 @@ class _Recorder:
     def _new_value(
         self, argument: Argument, record: Record, document: Entries, old: Value | None, findings: Findings
     ) -> Value | None:
-        row, schema = self.rows.get(argument.name), self._schema(argument.name, record)
-        shown = row.value if row else None
-        if argument.verb == "replace":
-            return _typed_or_text(argument.value, record, shown if shown is not None else old, argument.name)
-        verb = argument.verb
-        if record.setters.config.kind == "ApplySetters":
+        (name, verb, change), schema = argument, self._schema(argument.name, record)
+        shown = self.rows[name].value if name in self.rows else None
+        is_structured = record.setters.config.kind == "ApplySetters"
+        if verb == "replace":
+            for section in ("add", "remove") if is_structured else ():
+                _forget(document, section, split_name(name))
+            return _typed_or_text(change, record, shown if shown is not None else old, name)
+        if is_structured:
             _record_merge(verb, argument, document, schema, shown, old is None, findings)
             if old is None:
                 return None
+        return self._changed(
+            name, old, lambda v: merge(verb, fit(v, schema, None, []), change, schema, findings), findings
+        )
+
+    def _changed(
+        self, name: str, old: Value | None, change: Callable[[Value], Value], findings: Findings
+    ) -> Value | None:
+        """Changes the recorded list or map, or else the one that the fields hold."""
+        row = self.rows.get(name)
         if old is None:
-            if shown is None or not row or not all(use.agrees for use in row.uses):
-                findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
-                return None
-            return merge(verb, shown, argument.value, schema, findings)
-
-        def merged(value: Value) -> Value:
-            return merge(verb, fit(value, schema, None, []), argument.value, schema, findings)
-
+            if row and row.value is not None and all(use.agrees for use in row.uses):
+                return change(fit(row.value, UNKNOWN, None, []))
+            findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
+            return None
         if not isinstance(old, Text):
-            return merged(old)
+            return change(old)
         if as_collection(str(old)):
-            return string(update_text(str(old), merged))
+            return string(update_text(str(old), change))
         is_empty = not old.strip() or as_collection(str(old)) is not None
-        return merged((Entries() if isinstance(shown, Entries) else Items()) if is_empty else old)
+        return change((Entries() if row and isinstance(row.value, Entries) else Items()) if is_empty else old)
+
+
+def _forget(document: Entries, section: str, name: Name) -> None:
+    for found, holder, key in entries_by_name(entries_at(document, section)):
+        if found == name:
+            del holder[key]
+            if not document[section]:
+                del document[section]
 
 
 def _typed_or_text(text: Text, record: Record, model: Value | None, name: str) -> Value:
@@ -153,14 +198,15 @@ def _record_merge(
     """Keeps `add` and `remove` in step with the change, and puts it there if `data` has no value to take it."""
     is_map = isinstance(shown, Entries)
     change = argument.value
-    if is_map and verb == "remove":
-        elements: Value = merge("add", Items(), change, Schema(), findings)
+    if verb == "remove" and (is_map or schema.list_keys):
+        listed = items_at(merge("add", Items(), change, UNKNOWN, findings))
+        elements: Value = listed if is_map else fit(with_keys(listed, schema), schema, None, findings)
     else:
         elements = merge("add", Entries() if is_map else Items(), change, schema, findings)
     for section in ("add", "remove"):
         holders = {name: (holder, key) for name, holder, key in entries_by_name(entries_at(document, section))}
         holder, key = holders.get(split_name(argument.name), (None, argument.name))
-        own_schema = Schema() if is_map and section == "remove" else schema
+        own_schema = UNKNOWN if is_map and section == "remove" else schema
         if section == verb and is_new:
             new = elements if holder is None else merge("add", holder[key], elements, own_schema, findings)
             put_values(map_at(document, (section,)), {argument.name: new})

@@ -82,6 +82,10 @@ class Package:
         """Whether the values may be meant for files that this run does not cover."""
         return self._store.is_partial
 
+    @property
+    def has_selectors(self) -> bool:
+        return self._selects is not None
+
     def rooted_at(self, folder: str) -> Package:
         """For a host that names files from above the package's own folder."""
         return Package(self._store, folder, self._edited, self._selects, True)
@@ -133,8 +137,17 @@ class Package:
         return [field for source in self.covered for field in self.fields_in(source)]
 
     @cached_property
+    def field_keys(self) -> set[object]:
+        return {field.key for field in self.fields}
+
+    @cached_property
     def marker_problems(self) -> list[Diagnostic]:
         return [problem for source in self.covered for problem in self.scan(source).diagnostics]
+
+    @property
+    def ignored_markers(self) -> list[Diagnostic]:
+        """The problems that count whichever setters are given."""
+        return [problem for problem in self.marker_problems if not problem.setters]
 
     def shows(self, document: Document) -> bool:
         is_below = self._is_top or is_inside(document.resource.file, self.folder)

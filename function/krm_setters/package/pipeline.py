@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Failure, error, reading
+from krm_setters.diagnostics import Diagnostic, Failure, error, reading, warning
 from krm_setters.kube.resources import Document
 from krm_setters.package.package import Package, is_inside
 from krm_setters.places import Place
@@ -16,6 +17,7 @@ KPTFILE = "Kptfile"
 SETTERS_FILE = "setters.yaml"
 PROGRAM = "krm-setters"
 MUTATORS = ("pipeline", "mutators")
+_APPLIERS = (PROGRAM, "apply-setters")
 
 
 class Step(NamedTuple):
@@ -36,10 +38,13 @@ class Step(NamedTuple):
         node = value_at(self.mutator, "configPath") or self.mutator
         return self.kptfile and self.kptfile.place(node.origin, (*MUTATORS, self.position))
 
+    @property
+    def has_selectors(self) -> bool:
+        return bool(items_at(self.mutator, "selectors") or items_at(self.mutator, "exclude"))
+
     def view(self, package: Package) -> Package:
         """What kpt would show this step."""
-        has_selectors = items_at(self.mutator, "selectors") or items_at(self.mutator, "exclude")
-        return package.within(self.folder, self._selects if has_selectors else None)
+        return package.within(self.folder, self._selects if self.has_selectors else None)
 
     def _selects(self, document: Document) -> bool:
         selectors, excluded = items_at(self.mutator, "selectors"), items_at(self.mutator, "exclude")
@@ -92,14 +97,15 @@ def kptfiles(package: Package) -> dict[str, Document]:
     return dict(sorted(found.items(), key=lambda item: [*filter(None, item[0].split("/")), "\U0010ffff"]))
 
 
-def steps(package: Package) -> list[Step]:
-    found = []
+def _mutators(package: Package) -> Iterator[Step]:
     for folder, kptfile in kptfiles(package).items():
         with reading(kptfile.source):
             mutators = items_at(kptfile.value(), *MUTATORS)
-        for position, mutator in enumerate(mutators):
-            if isinstance(mutator, Entries) and _applies_setters(mutator):
-                found.append(Step(folder, kptfile, position, mutator))
+        yield from (Step(folder, kptfile, position, entries_at(mutator)) for position, mutator in enumerate(mutators))
+
+
+def steps(package: Package) -> list[Step]:
+    found = [step for step in _mutators(package) if _program(step.mutator) in _APPLIERS]
     fallback = Step(package.folder)
     if not any(step.folder == package.folder for step in found):
         is_taken = any(step.config_file == fallback.config_file for step in found)
@@ -108,14 +114,23 @@ def steps(package: Package) -> list[Step]:
     return found
 
 
-def _applies_setters(mutator: Entries) -> bool:
-    image, command = string_at(mutator, "image"), string_at(mutator, "exec")
-    if image:
-        return re.split("[:@]", posixpath.basename(image))[0] in (PROGRAM, "apply-setters")
+def unknown_mutators(package: Package) -> Iterator[Diagnostic]:
+    """People push their own build of the image, and may well rename it."""
+    for step in _mutators(package):
+        program = _program(step.mutator)
+        if "setter" in program and program not in (*_APPLIERS, "create-setters", "list-setters"):
+            message = f"the values of this mutator are not read, since it is not named {' or '.join(_APPLIERS)}"
+            yield warning("other-function", message, step.place)
+
+
+def _program(mutator: Entries) -> str:
+    """The name of the image or program. Empty if it is told to do something other than apply."""
+    if image := string_at(mutator, "image"):
+        return re.split("[:@]", posixpath.basename(image))[0]
     import shlex
 
     try:
-        program, *arguments = shlex.split(command)
+        program, *arguments = shlex.split(string_at(mutator, "exec"))
     except ValueError:
-        return False
-    return posixpath.basename(program) in (PROGRAM, "apply-setters") and arguments[:1] in ([], ["apply"], ["-"])
+        return ""
+    return posixpath.basename(program) if arguments[:1] in ([], ["apply"], ["-"]) else ""

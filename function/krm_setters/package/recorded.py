@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure
+from krm_setters.markers.scanning import Field
 from krm_setters.package.lookups import setters_of
 from krm_setters.package.package import Package, folders_of
 from krm_setters.package.pipeline import Step, steps
@@ -27,6 +28,7 @@ class Recorded:
         self.records: list[Record] = []
         self.problems: list[Diagnostic] = []
         self._by_folder: dict[str, list[Setters]] = defaultdict(list)
+        self._selective: dict[Setters, Package] = {}
         self._by_document: dict[tuple[str, Path], list[Setters]] = defaultdict(list)
         try:
             for step in steps(package):
@@ -40,12 +42,14 @@ class Recorded:
             config = step.config(package)
             if OPERATIONS[config.kind] != "apply":
                 return
-            setters = setters_of(step.view(package), config)
+            setters = setters_of(view := step.view(package), config)
         except Failure as failure:
             self.problems += failure.diagnostics
             return
         self.records.append(Record(step, setters))
         self._by_folder[step.folder].append(setters)
+        if view.has_selectors:
+            self._selective[setters] = view
         if config.document:
             self._by_document[config.document.source.name, config.document.resource.address].append(setters)
 
@@ -57,6 +61,11 @@ class Recorded:
         """Those of the resource's own and enclosing packages, the one that wins first."""
         folders = reversed(list(folders_of(resource.file or "-")))
         return [setters for folder in folders for setters in reversed(self._by_folder.get(folder, ()))]
+
+    def reaching(self, field: Field) -> list[Setters]:
+        """Those around the field, less the ones whose selectors leave it out."""
+        around = self.around(field.resource)
+        return [s for s in around if s not in self._selective or field.key in self._selective[s].field_keys]
 
     def is_config(self, source_name: str, resource: Resource) -> bool:
         return (source_name, resource.address) in self._by_document

@@ -107,9 +107,10 @@ def with_a_record(package: Package, image: str | None) -> Package:
 
 
 def homes_of(name: str, recorded: Recorded) -> list[int]:
-    """Which of the package's own records a value belongs in: those that know its name, or else the last."""
+    """The package's own records that know the name, or else the last one, without selectors if possible."""
     usable = [index for index, record in enumerate(recorded.own) if record.setters.config.document]
-    return [index for index in usable if recorded.own[index].setters.knows(name)] or usable[-1:]
+    seeing_all = [index for index in usable if not recorded.own[index].step.has_selectors]
+    return [index for index in usable if recorded.own[index].setters.knows(name)] or (seeing_all or usable)[-1:]
 
 
 def edit_records(package: Package, change: Callable[[int, Record, Entries], object], own_only: bool = True) -> Package:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +10,8 @@ from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, re
 from krm_setters.kube.resources import Document
 from krm_setters.places import Place
 from krm_setters.yaml.loading import load_with_comments
-from krm_setters.yaml.paths import Path, show_path
-from krm_setters.yaml.slots import slot_at
+from krm_setters.yaml.paths import Path
+from krm_setters.yaml.slots import is_empty, slot_at
 from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, entries_at, string_at, to_data, value_at
 
 OPERATIONS = {
@@ -73,15 +74,28 @@ def read_config(document: Document, inline_path: Path = ()) -> Config:
     with reading(document.source):
         body = load_with_comments(document.source.text, slot) if slot else Text("")
     if inline_path:
-        body = Entries({"kind": Text("ConfigMap"), "data": body})
+        # kpt reads these entries as strings, and a null as an empty one.
+        nulls = {name: Text("").in_place_of(item) for name, item in entries_at(body).items() if item.kind == "null"}
+        body = Entries({"kind": Text("ConfigMap"), "data": Entries({**entries_at(body), **nulls}) if nulls else body})
     config = Config(string_at(body, "kind"), entries_at(body), document, inline_path)
     if config.kind not in OPERATIONS:
         found = f"unknown kind {config.kind!r}" if config.kind else "the configuration has no kind"
         hint = did_you_mean(config.kind, OPERATIONS) or f"; use one of {', '.join(OPERATIONS)}"
         raise Failure(config.fault(found + hint, "kind"))
-    if faults := _faults(config):
+    if faults := [*_swallowed_texts(config, entries_at(config.body, "data"), ("data",)), *_faults(config)]:
         raise Failure(*faults)
     return config
+
+
+def _swallowed_texts(config: Config, entries: Entries, path: Path) -> Iterator[Diagnostic]:
+    """To YAML, the password in `password: !Passw0rd` is a tag, and the value is empty."""
+    for name, value in entries.items():
+        if isinstance(value, Entries):
+            yield from _swallowed_texts(config, value, (*path, name))
+        elif isinstance(value, Text) and value.origin:
+            is_bare = is_empty(value.origin) and (value.tag or value.origin.anchor)
+            if is_bare or (value.tag and len(path) == 1):
+                yield config.fault("a value that starts with ! or & needs quotes", *path, name)
 
 
 @cache
@@ -105,6 +119,6 @@ def _faults(config: Config) -> list[Diagnostic]:
 
     validator = Validator({"$ref": f"#/definitions/{config.kind}", "definitions": definitions()})
     return [
-        config.fault(f"{show_path(path)}: {finding.message.removesuffix(':')}", *path)
+        config.fault(finding.message.removesuffix(":"), *path)
         for path, finding in validator.findings(to_data(Entries(rest)))
     ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from krm_setters.diagnostics import Diagnostic, Failure, error
+from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.schemas import UNKNOWN, OpenApi, Schema
 from krm_setters.values.config import Config
@@ -20,8 +20,10 @@ _IMPLIED_TYPES = {
 
 
 class Declarations:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, for_checks: bool = False) -> None:
+        """A scalar type that is only implied serves for checks, and never changes the type of a field."""
         self.config = config
+        self._implied = _IMPLIED_TYPES.keys() | {"integer", "boolean"} if for_checks else {"array", "object"}
         self.root = self._openapi(value_at(config.body, "schema"), ("schema",))
         self.properties: dict[Name, Schema] = {
             split_name(name): Schema(schema) for name, schema in self.root.get("properties", {}).items()
@@ -48,8 +50,12 @@ class Declarations:
             schema[keyword] = str(value[keyword])
         if "required" in schema:
             schema["required"] = list(dict.fromkeys(map(str, items_at(value, "required"))))
-        if implied := _implied_type(value):
+        if (implied := _implied_type(value)) in self._implied:
             schema["type"] = implied
+        if (format_ := str(schema.get("format"))) != "password" and (
+            hint := did_you_mean(format_.lower(), ["password"])
+        ):
+            raise self._wrong(f"unknown format {format_!r}{hint}", (*path, "format"))
         if (schema.get("x-kubernetes-list-type") == "map") != ("x-kubernetes-list-map-keys" in schema):
             raise self._wrong("`x-kubernetes-list-type: map` and `x-kubernetes-list-map-keys` go together", path)
         if "enum" in schema:
@@ -66,7 +72,7 @@ class Declarations:
         return typed
 
     def _wrong(self, message: str, path: Path) -> Failure:
-        return Failure(error("bad-schema", f"{show_path(path)}: {message}", self.config.place(*path)))
+        return Failure(error("bad-schema", message, self.config.place(*path)))
 
     def fill_defaults(self, values: Tree) -> None:
         for name, schema in self.properties.items():
@@ -96,7 +102,8 @@ class Declarations:
 
     def check(self, name: Name, value: Value) -> Findings:
         """For a value that was put together in a field, by `add` or `remove`."""
-        return [found for layer in self.of(name).layers for found in self._validate(layer, to_data(value))]
+        data = to_data(fit(value, self.of(name), None, []))
+        return [found for layer in self.of(name).layers for found in self._validate(layer, data)]
 
     def _validate(self, schema: OpenApi, data: object) -> Findings:
         from krm_setters.kube.validation import SchemaError, Validator, json_schema
@@ -127,7 +134,7 @@ class Declarations:
                 break
             name = (*name, step)
         tree = next(filter(None, map(values.find, prefixes(name))), None)
-        place = tree.place if tree else self.config.place("schema", "required")
+        place = next(tree.places(), None) if tree else self.config.place("schema", "required")
         where = str(path[0]) + show_path(("x", *path[1:])).removeprefix("x")
         return finding._replace(message=f"setter {where}: {finding.message}", place=place, setters=(join_name(name),))
 
@@ -136,7 +143,8 @@ def _implied_type(schema: Entries) -> str | None:
     if schema.keys() & {"type", "anyOf", "oneOf", "x-kubernetes-int-or-string"}:
         return None
     kinds = {kind for kind, keywords in _IMPLIED_TYPES.items() if schema.keys() & keywords}
-    kinds = kinds or {str(choice.kind) for choice in items_at(schema, "enum") if choice.kind != "null"}
+    choices = [choice for choice in items_at(schema, "enum") if choice.kind != "null"]
+    kinds = kinds or {"string" if c.kind == "boolean" and c not in ("true", "false") else c.kind for c in choices}
     if len(kinds) > 1:
         return "number" if kinds == {"integer", "number"} else "string"
     return kinds.pop() if kinds else None

@@ -81,6 +81,14 @@ class Tree:
             tree = tree.children[part]
         return tree
 
+    def drop(self, name: Name) -> None:
+        """With the maps that are left empty."""
+        if child := self.children.get(name[0]):
+            if name[1:]:
+                child.drop(name[1:])
+            if not name[1:] or (child.is_map and not child.children):
+                del self.children[name[0]]
+
     def get(self, name: Name) -> Value | None:
         tree = self.find(name)
         return tree.value() if tree else None
@@ -101,6 +109,10 @@ class Tree:
             yield name, self
         for key, child in self.children.items():
             yield from child.leaves((*name, str(key)))
+
+    def places(self) -> Iterator[Place]:
+        """A map that is put together from dotted names has only the places of its entries."""
+        return filter(None, (self.place, *(leaf.place for _, leaf in self.leaves())))
 
     def is_reached(self, name: Name, used: set[Name]) -> bool:
         """Whether one of the used names gives this leaf, itself or as part of a map."""

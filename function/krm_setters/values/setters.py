@@ -1,6 +1,7 @@
 """The setters of one configuration, with every source folded in."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ from krm_setters.markers.patterns import Pattern, parse_pattern
 from krm_setters.places import Place
 from krm_setters.values.config import Argument, Config, untyped
 from krm_setters.values.declarations import Declarations
-from krm_setters.values.names import Name, NameSet, Tree, join_name, split_name
+from krm_setters.values.names import Name, NameSet, Tree, join_name, prefixes, split_name
 from krm_setters.yaml.loading import as_collection
 from krm_setters.yaml.nodes import YamlError
-from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, entries_at
+from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, entries_at, value_at
 
 
 class LookedUp(NamedTuple):
@@ -36,7 +37,7 @@ class Setters:
         problems: Iterable[Diagnostic] = (),
     ) -> None:
         self.config, self.looked_up, self.problems = config, looked_up, list(problems)
-        self.declared = Declarations(config)
+        self.declared, self.checks = Declarations(config), Declarations(config, for_checks=True)
         self.values = Tree()
         self.explicit = Tree()  # What someone named, and so expects to be used.
         self.merges: list[tuple[Verb, Tree]] = []
@@ -48,10 +49,10 @@ class Setters:
         self._read_derived()
         for verb in _VERBS:
             self._add_merge(verb, entries_at(config.body, verb).items(), from_config=True)
+        self._recorded_merges = len(self.merges)
         for argument in arguments:
             if argument.verb == "replace":
-                self._put(split_name(argument.name), argument.value, None)
-                self.derived.pop(split_name(argument.name), None)
+                self._override(split_name(argument.name), argument.value)
             else:
                 self._add_merge(argument.verb, [(argument.name, argument.value)], from_config=False)
         self.declared.fill_defaults(self.values)
@@ -60,12 +61,26 @@ class Setters:
     def get(self, name: str) -> Value | None:
         return self.values.get(split_name(name))
 
+    def part(self, name: str) -> Value | None:
+        """The value as a part of a longer pattern."""
+        entry = self.added_entry(name)
+        return self.get(name) if entry is None else entry
+
     def merges_of(self, name: str) -> list[tuple[Verb, Value]]:
         changes = ((verb, tree.get(split_name(name))) for verb, tree in self.merges)
         return [(verb, change) for verb, change in changes if change is not None]
 
+    def added_entry(self, name: str) -> Text | None:
+        """The scalar that an `add` to a map around the setter gives it."""
+        parts, found = split_name(name), None
+        for tree in (tree for verb, tree in self.merges if verb == "add"):
+            for holder in prefixes(parts[:-1]):
+                entry = value_at(_as_map(tree.find(holder)), *parts[len(holder) :])
+                found = entry if isinstance(entry, Text) else found
+        return found
+
     def gives(self, name: str) -> bool:
-        return bool(self.values.find(split_name(name)) or self.merges_of(name))
+        return bool(self.values.find(split_name(name)) or self.merges_of(name) or self.added_entry(name) is not None)
 
     def knows(self, name: str) -> bool:
         """Whether this configuration gives the setter, declares it, or derives from it."""
@@ -77,7 +92,7 @@ class Setters:
         """What is wrong with the values. A setter that could not be worked out is reported once."""
         merged = {name for _, tree in self.merges for name, _ in tree.leaves()}
         failed = NameSet(name for problem in self.problems for name in map(split_name, problem.setters))
-        violations = self.declared.violations(self.values, merged)
+        violations = self.checks.violations(self.values, merged)
         return self.problems + [found for found in violations if not failed.touches_any(found.setters)]
 
     def unused(self, marked: Iterable[str]) -> Iterator[tuple[str, Place | None]]:
@@ -102,6 +117,16 @@ class Setters:
         self.values.put(name, value, place)
         if not is_optional:
             self.explicit.put(name, value, place)
+
+    def _override(self, name: Name, value: Text) -> None:
+        for holder in prefixes(name[:-1]) if not self.values.find(name) else ():
+            # A ConfigMap holds a map as text, and the argument is for one of its entries.
+            if (tree := self.values.find(holder)) and not tree.is_map and (entries := _as_map(tree)) is not None:
+                self._put(holder, entries, tree.place)
+        self._put(name, value, None)
+        self.derived.pop(name, None)
+        for _, tree in self.merges[: self._recorded_merges]:
+            tree.drop(name)
 
     def _add_merge(self, verb: Verb, entries: Iterable[tuple[str, Value]], from_config: bool) -> None:
         tree = Tree()
@@ -147,10 +172,14 @@ class Setters:
                 failed.add(join_name(name))
 
     def _derive_one(self, name: Name, pattern: Pattern, place: Place | None) -> bool:
-        values = {needed: self.get(needed) for needed in pattern.names}
+        values = {needed: self.part(needed) for needed in pattern.names}
         texts = {needed: str(value) for needed, value in values.items() if isinstance(value, Text)}
         if pattern.sole_name and (value := values[pattern.sole_name]) is not None:
             self._put(name, value, place)
+            for verb, change in (
+                self.merges_of(pattern.sole_name) if self.added_entry(pattern.sole_name) is None else ()
+            ):
+                self._add_merge(verb, [(join_name(name), change)], from_config=False)
         elif lacking := [needed for needed, value in values.items() if value is None]:
             return self._fail(
                 "missing-value", f"it is derived from {', '.join(lacking)}, which has no value", name, place
@@ -166,6 +195,14 @@ class Setters:
     def _fail(self, code: Code, reason: str, name: Name, place: Place | None) -> bool:
         self.problems.append(error(code, f"setter {join_name(name)}: {reason}", place, join_name(name)))
         return False
+
+
+def _as_map(tree: Tree | None) -> Entries | None:
+    """The map that was given for a name, as YAML or as text."""
+    given = tree and tree.given
+    with suppress(YamlError):  # The field that the text is for reports this.
+        given = as_collection(str(given)) if isinstance(given, Text) else given
+    return given if isinstance(given, Entries) else None
 
 
 _VERBS: tuple[Verb, ...] = ("add", "remove")

@@ -1,10 +1,12 @@
 """libyaml reports no comments: they lie in the gaps between nodes. This finds whose they are."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text
+from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text, parse
+from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import (
     BLOCK_STYLES,
     Slot,
@@ -107,3 +109,15 @@ def lines_above(text: str, slot: Slot, floor: int) -> list[int]:
             break
         lines.append(line)
     return lines[::-1]
+
+
+def all_comments(text: str) -> Iterator[tuple[Path, str]]:
+    """Each with the path of the nearest value before it."""
+    roots, offset = list(parse(text)), text.find("#")
+    while roots and offset >= 0:
+        root = roots[max(bisect_right(roots, offset, key=_START) - 1, 0)]
+        slot, start, _, _ = surroundings(text, root, offset)
+        if start >= 0:
+            offset = line_end(text, start)
+            yield slot.path, text[start:offset].rstrip()
+        offset = text.find("#", offset + 1)

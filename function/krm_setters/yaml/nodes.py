@@ -174,6 +174,8 @@ def _refuse_odd_breaks(text: str, root: Node, start: int) -> None:
 
 def _syntax_error(text: str, error: Any) -> YamlError:
     mark, context = error.problem_mark, error.context_mark
+    if "nesting depth" in error.problem:  # Some builds of libyaml have a limit of their own, and read ahead to it.
+        return too_deep(mark.index)
     # The parser gives up at the end of the text, but the fault is where the unfinished thing began.
     offset = context.index if context and mark.index >= len(text) else mark.index
     problem = "a tab cannot indent YAML" if text.startswith("\t", mark.index) else error.problem

@@ -62,7 +62,7 @@ def spell_key(key: str, in_flow: bool = False) -> str:
 def literal(text: str, indent: int, style: str = "|") -> tuple[str, list[str]]:
     """The header and lines of a block string that stands `indent` columns inside its key or dash."""
     chomping = "+" if text.endswith("\n\n") else "" if text.endswith("\n") else "-"
-    indicator = str(indent) if text.lstrip("\n").startswith((" ", "\t")) else ""
+    indicator = str(indent) if text.lstrip("\n").startswith(" ") else ""
     return style + indicator + chomping, indented(text.removesuffix("\n").split("\n"), indent)
 
 

@@ -75,7 +75,8 @@ def can_be_plain(text: str, in_flow: bool) -> bool:
 
 
 def can_be_literal(text: str) -> bool:
-    return bool(text.strip()) and not re.search(_NEEDS_ESCAPE, text)
+    # kpt prints a block that starts with a tab without its indentation indicator, and then nothing can read it.
+    return bool(text.strip()) and not text.lstrip("\n").startswith("\t") and not re.search(_NEEDS_ESCAPE, text)
 
 
 def quoted(text: str, style: str = '"') -> str:

@@ -1,35 +1,29 @@
-"""The setters and substitutions under `openAPI.definitions`, and the ApplySetters that takes their place."""
+"""The `openAPI.definitions` of one package: its setters, and the substitutions that join them into patterns."""
 
 import re
+from functools import partial
 
 from krm_setters.diagnostics import Code, Diagnostic, reading, warning
 from krm_setters.kube.resources import Document
-from krm_setters.kube.validation import Validator
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.patterns import Pattern, pattern_of, whole
-from krm_setters.package.recording import local_config
-from krm_setters.values.config import definitions as config_definitions
+from krm_setters.operations.migrate.old_setters import SETTER, OldSetters
+from krm_setters.places import Place
 from krm_setters.yaml.loading import load_with_comments
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.scalars import plain_kind
 from krm_setters.yaml.values import (
     Entries,
-    Items,
-    Text,
     Value,
     entries_at,
     items_at,
     string,
     string_at,
-    to_data,
-    value_at,
 )
 
-SETTERS = "io.k8s.cli.setters."
-SUBSTITUTIONS = "io.k8s.cli.substitutions."
+KEPT = "so it is kept as a comment in the Kptfile"
+_SETTERS = "io.k8s.cli.setters."
+_SUBSTITUTIONS = "io.k8s.cli.substitutions."
 _DEFINITIONS = ("openAPI", "definitions")
-_TYPE_NAMES = {"int": "integer", "bool": "boolean"}
-_SETTER_FIELDS = ("name", "value", "listValues", "enumValues", "required", "isSet")
 _LONGEST_PATTERN = 1000  # In setters: nested substitutions can double at every level.
 
 
@@ -39,105 +33,58 @@ class Unconvertible(Exception):
 
 
 class Definitions:
-    """Those of one package."""
-
-    def __init__(self) -> None:
-        self.data, self.properties, self.required = Entries(), Entries(), Items()
-        self.reports: list[Diagnostic] = []
-        self._substitutions: dict[str, Entries] = {}
+    def __init__(self, reports: list[Diagnostic]) -> None:
+        self.setters, self.reports = OldSetters(reports), reports
+        self._substitutions: dict[str, tuple[Entries, Place]] = {}
         self._patterns: dict[str, Pattern] = {}
-        self._keywords = Validator({"$ref": "#/definitions/schema", "definitions": config_definitions()})
+        self._still_needed: set[str] = set()
 
     def read(self, document: Document) -> None:
+        def drop(base: Path, value: Value, path: Path, reason: str) -> None:
+            self.reports.append(not_carried_over(reason, document.place(value.origin, base + path)))
+
         with reading(document.source):
             body = load_with_comments(document.source.text, document.slot)
         for key, value in entries_at(body, "openAPI").items():
             if key != "definitions":
-                self._drop(document, value, ("openAPI", key), "it is not a setter")
+                drop((), value, ("openAPI", key), "it is not a setter")
         for key, value in entries_at(body, *_DEFINITIONS).items():
-            if key.startswith(SETTERS) and entries_at(value, "x-k8s-cli", "setter"):
-                self._read_setter(key.removeprefix(SETTERS), entries_at(value), document, (*_DEFINITIONS, key))
-            elif key.startswith(SUBSTITUTIONS) and (substitution := entries_at(value, "x-k8s-cli", "substitution")):
-                self._substitutions[key.removeprefix(SUBSTITUTIONS)] = substitution
-                for keyword in entries_at(value).keys() - {"x-k8s-cli", "type"}:
-                    path = (*_DEFINITIONS, key, keyword)
-                    self._drop(document, entries_at(value)[keyword], path, "a pattern has no schema of its own")
+            path = (*_DEFINITIONS, key)
+            place, substitution = document.place(value.origin, path), entries_at(value, SETTER[0], "substitution")
+            if self._has(key):
+                drop(path, value, (), "the Kptfile defines it too")
+            elif key.startswith(_SETTERS) and entries_at(value, *SETTER):
+                self.setters.read(key.removeprefix(_SETTERS), entries_at(value), partial(drop, path), place)
+            elif key.startswith(_SUBSTITUTIONS) and substitution:
+                self._substitutions[key] = substitution, place
+                for keyword in sorted(entries_at(value).keys() - {SETTER[0], "type"}):
+                    drop(path, entries_at(value)[keyword], (keyword,), "a pattern has no schema of its own")
             else:
-                self._drop(document, value, (*_DEFINITIONS, key), "it is not a setter")
+                drop(path, value, (), "it is not a setter")
 
-    def _read_setter(self, name: str, definition: Entries, document: Document, path: Path) -> None:
-        setter, setter_path = entries_at(definition, "x-k8s-cli", "setter"), (*path, "x-k8s-cli", "setter")
-        for key in sorted(setter.keys() - _SETTER_FIELDS):
-            self._drop(document, setter[key], (*setter_path, key), "a setter has no such field now")
-        schema = self._schema(definition, document, path)
-        text, elements = value_at(setter, "value"), items_at(setter, "listValues")
-        value: Value | None = string(text) if isinstance(text, Text) else None
-        if elements or "listValues" in setter or string_at(schema, "type") == "array":
-            schema["type"] = string("array")
-            # No listValues means that the list is left alone, and one scalar value is a list of one.
-            elements = elements or Items([value] if value else [])
-            is_typed = bool(string_at(schema, "items", "type"))
-            value = Items(string(str(item)) if is_typed else Text(str(item)) for item in elements) or None
-        elif choices := entries_at(setter, "enumValues"):
-            self._drop(
-                document, choices, (*setter_path, "enumValues"), "the setter takes the texts now, not their keys"
-            )
-            schema["enum"] = Items(map(string, dict.fromkeys(map(str, choices.values()))))
-            value = None if value is None else string(str(choices.get(str(value), value)))
-        if _is_true(setter, "required"):
-            self.required.append(string(name))
-            if not _is_true(setter, "isSet"):
-                value = None
-                message = f"the setter {name!r} is required and was never set; `krm-setters set` gives it a value"
-                self.reports.append(warning("missing-value", message, document.place(setter.origin, setter_path), name))
-        self.properties[name] = schema
-        if value is not None:
-            if isinstance(value, Text) and plain_kind(value) == string_at(schema, "type") != "string":
-                value = Text(value)
-            value.above = definition.above
-            self.data[name] = value
+    def _has(self, key: str) -> bool:
+        return key in self._substitutions or (
+            key.startswith(_SETTERS) and key[len(_SETTERS) :] in self.setters.properties
+        )
 
-    def _schema(self, definition: Entries, document: Document, path: Path) -> Entries:
-        schema = Entries()
-        for keyword, rule in definition.items():
-            if keyword == "type":
-                rule = string(_TYPE_NAMES.get(str(rule), str(rule)))
-            elif keyword == "items" and isinstance(rule, Entries):
-                rule = self._schema(rule, document, (*path, keyword))
-            if keyword != "x-k8s-cli" and rule != "":
-                if self._keywords.findings({str(keyword): to_data(rule)}):
-                    self._drop(document, definition[keyword], (*path, keyword), "it is not valid OpenAPI v3")
-                else:
-                    schema[keyword] = rule
-        return schema
-
-    def _drop(self, document: Document, value: Value, path: Path, reason: str) -> None:
-        self.reports.append(not_carried_over(document, value, path, reason))
-
-    def define(self, name: str, text: str, type_name: str) -> None:
-        """A setter of the oldest kind, which its marker defines."""
-        if name not in self.properties:
-            declared = _TYPE_NAMES.get(type_name, type_name)
-            is_scalar = declared in ("string", "integer", "number", "boolean")
-            self.properties[name] = Entries({"type": string(declared)} if is_scalar else {})
-            self.data[name] = string(text)
-
-    def is_list(self, name: str) -> bool:
-        return string_at(self.properties, name, "type") == "array"
+    def _key(self, reference: str) -> str:
+        """Of `#/definitions/…`, or of a short name."""
+        if reference.startswith("#/definitions/"):
+            return reference.removeprefix("#/definitions/")
+        return (_SETTERS if reference in self.setters.properties else _SUBSTITUTIONS) + reference
 
     def pattern(self, reference: str, depth: int = 0) -> Pattern:
-        """For `#/definitions/…`, or for a short name. Raises Unconvertible."""
-        key = reference.removeprefix("#/definitions/")
-        if key == reference:
-            key = (SETTERS if reference in self.properties else SUBSTITUTIONS) + reference
-        if key.startswith(SETTERS) and key.removeprefix(SETTERS) in self.properties:
-            return whole(key.removeprefix(SETTERS))
-        if not key.startswith(SUBSTITUTIONS) or key.removeprefix(SUBSTITUTIONS) not in self._substitutions:
-            raise Unconvertible("dangling-reference", f"{reference} is not defined")
+        """Raises Unconvertible."""
+        key = self._key(reference)
+        if not self._has(key):
+            reason = f"{reference} is not among the kpt 0.x definitions that this run found for its package"
+            raise Unconvertible("dangling-reference", reason)
+        if key.startswith(_SETTERS):
+            return whole(key.removeprefix(_SETTERS))
         if key not in self._patterns:
             if depth > MAX_DEPTH:
                 raise Unconvertible("cycle", f"{reference} refers to itself")
-            self._patterns[key] = self._expand(self._substitutions[key.removeprefix(SUBSTITUTIONS)], depth + 1)
+            self._patterns[key] = self._expand(self._substitutions[key][0], depth + 1)
         return self._patterns[key]
 
     def _expand(self, substitution: Entries, depth: int) -> Pattern:
@@ -150,18 +97,27 @@ class Definitions:
             raise Unconvertible("limit", "its substitutions expand too far")
         return pattern
 
-    def config_text(self) -> str:
-        properties = Entries(
-            {name: schema for name, schema in self.properties.items() if schema or name not in self.data}
-        )
-        schema = {key: part for key, part in (("required", self.required), ("properties", properties)) if part}
-        body = {key: part for key, part in (("data", self.data), ("schema", schema)) if part}
-        return local_config("fn.kpt.dev/v1alpha1", "ApplySetters", "setters", **body)
+    def leave(self, reference: str, is_secret: bool) -> None:
+        """For a marker that stays as it is: its substitutions are kept, and it can no longer make a setter secret."""
+        pending, seen = [self._key(reference)], set()
+        while pending:
+            if (key := pending.pop()) in self._substitutions and key not in seen:
+                seen.add(key)
+                pending += (
+                    self._key(string_at(item, "ref")) for item in items_at(self._substitutions[key][0], "values")
+                )
+            elif is_secret and self._has(key):
+                entries_at(self.setters.properties, key.removeprefix(_SETTERS))["format"] = string("password")
+        self._still_needed |= seen
+
+    def leftovers(self) -> Entries:
+        """The substitutions that no new marker stands for."""
+        for key, (_, place) in self._substitutions.items():
+            if key not in self._patterns and key not in self._still_needed:
+                self.reports.append(not_carried_over(f"no marker uses it, {KEPT}", place))
+        wanted = (key for key in self._substitutions if key not in self._patterns or key in self._still_needed)
+        return Entries({key: self._substitutions[key][0] for key in wanted})
 
 
-def _is_true(setter: Entries, key: str) -> bool:
-    return to_data(Text(string_at(setter, key))) is True
-
-
-def not_carried_over(document: Document, value: Value, path: Path, reason: str) -> Diagnostic:
-    return warning("not-carried-over", f"this is not carried over: {reason}", document.place(value.origin, path))
+def not_carried_over(reason: str, place: Place) -> Diagnostic:
+    return warning("not-carried-over", f"this is not carried over: {reason}", place)

@@ -1,9 +1,13 @@
 """Turns a v1alpha1 Kptfile into one that kpt v1 accepts, which it does only without unknown fields."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 from krm_setters.diagnostics import Diagnostic
 from krm_setters.kube.resources import Document
-from krm_setters.operations.migrate.definitions import not_carried_over
-from krm_setters.yaml.paths import Path
+from krm_setters.operations.migrate.definitions import KEPT, not_carried_over
+from krm_setters.yaml.comments import all_comments
+from krm_setters.yaml.paths import Path, show_path
 from krm_setters.yaml.updating import rename_key
 from krm_setters.yaml.values import Entries, Items, Text, entries_at, from_data, string, string_at
 
@@ -28,8 +32,8 @@ def convert_kptfile(document: Document, kptfile: Entries, name: str, reports: li
             value = holder.pop(key)
             if value:
                 dropped[".".join(map(str, (*path, key)))] = value
-                reason = "a v1 Kptfile has no such field, so it is kept there as a comment"
-                reports.append(not_carried_over(document, value, (*path, key), reason))
+                place = document.place(value.origin, (*path, key))
+                reports.append(not_carried_over(f"kpt v1 has no place for it, {KEPT}", place))
     kptfile["apiVersion"] = string("kpt.dev/v1")
     kptfile.pop("openAPI", None)
     if not string_at(kptfile, "metadata", "name"):
@@ -47,3 +51,12 @@ def convert_kptfile(document: Document, kptfile: Entries, name: str, reports: li
         git.pop("commit", None)
         entries_at(kptfile, "upstream").update(type=string("git"), updateStrategy=string("resource-merge"))
     return dropped
+
+
+def lost_comments(old_text: str, *new_texts: str) -> Iterator[str]:
+    """The comments that went with the fields that were removed, each after the path that it was near."""
+    kept = Counter(comment for new in new_texts for _, comment in all_comments(new))
+    for path, comment in all_comments(old_text):
+        kept[comment] -= 1
+        if kept[comment] < 0:
+            yield f"{show_path(path)} {comment}".lstrip()

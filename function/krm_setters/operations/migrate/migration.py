@@ -1,13 +1,12 @@
 """Converts each package of a tree, then reports what applying its values would do."""
 
 import posixpath
-from collections import defaultdict
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading
 from krm_setters.kube.resources import Document
 from krm_setters.operations.check import drift
 from krm_setters.operations.migrate.definitions import Definitions
-from krm_setters.operations.migrate.kptfile import convert_kptfile
+from krm_setters.operations.migrate.kptfile import convert_kptfile, lost_comments
 from krm_setters.operations.migrate.old_markers import convert_markers
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.render import render
@@ -32,6 +31,7 @@ def migrate(package: Package, root_name: str, image: str | None) -> Outcome:
     for folder in migration.definitions:
         migration.convert_package(folder)
     outcome = Outcome(migration.reports)
+    outcome.withheld = migration.withheld
     migrated = package.with_new(*migration.sources.values())
     outcome.record_difference(package, migrated)
     if outcome.edited and not has_errors(outcome.diagnostics):
@@ -50,15 +50,16 @@ class _Migration:
         self.package, self.root_name, self.image = package, root_name, image
         self.sources: dict[str, Source] = {}
         self.reports: list[Diagnostic] = []
-        self.definitions: dict[str, Definitions] = defaultdict(Definitions, {"": Definitions()})
-        for source in package.covered:
+        self.definitions: dict[str, Definitions] = {"": Definitions(self.reports)}
+        self.withheld: dict[Source, tuple[int, int]] = {}
+        for source in sorted(package.covered, key=lambda source: source.name):
             folder, name = posixpath.split(source.name)
             if name in (KPTFILE, KRMFILE):
-                definitions = self.definitions[folder]
+                definitions = self.definitions.setdefault(folder, Definitions(self.reports))
                 if document := self._document(source.name):
                     definitions.read(document)
-        for definitions in self.definitions.values():
-            self.reports += definitions.reports
+                    if old := lookup(document.node, "openAPI"):
+                        self.withheld[source] = old.start_mark.index, old.end_mark.index
 
     def _document(self, file: str) -> Document | None:
         documents = self.package.with_edits(self.sources).documents_at(file) or []
@@ -68,30 +69,34 @@ class _Migration:
         for source in self.package.covered:
             nearest = next(folder for folder in folders_of(source.name) if folder in self.definitions)
             with reading(source):
-                if edits := list(convert_markers(source, self.definitions[nearest], self.reports)):
+                if edits := list(convert_markers(source, self.definitions[nearest])):
                     self.sources[source.name] = source.with_text(splice(source.text, edits))
 
     def convert_package(self, folder: str) -> None:
         name = posixpath.basename(folder) or self.root_name
         kptfile_name, setters_name = posixpath.join(folder, KPTFILE), posixpath.join(folder, SETTERS_FILE)
         kptfile, krmfile = self._document(kptfile_name), self._document(posixpath.join(folder, KRMFILE))
-        has_setters = bool(self.definitions[folder].properties)
-        if has_setters:
+        setters = self.definitions[folder].setters
+        if setters.properties:
             if existing := self.package.source(setters_name):
                 message = f"migrate would write {SETTERS_FILE} here; move this file away first"
                 self.reports.append(error("name-in-use", message, Place(existing, 0)))
-            self.sources[setters_name] = Source(setters_name, self.definitions[folder].config_text())
+            self.sources[setters_name] = Source(setters_name, setters.config_text())
         if krmfile and lookup(krmfile.node, "openAPI"):
             self.sources[krmfile.source.name] = edit_document(krmfile, lambda value: value.pop("openAPI"))
-        if not kptfile and has_setters:
+        dropped = self.definitions[folder].leftovers()
+        if not kptfile and (setters.properties or dropped):
             new = Source(kptfile_name, local_config("kpt.dev/v1", KPTFILE, name))
             kptfile = (Package.of([new]).documents_at(kptfile_name) or [])[0]
         if kptfile:
-            self.sources[kptfile_name] = self._kptfile(kptfile, name, has_setters)
+            self.sources[kptfile_name] = self._kptfile(kptfile, name, bool(setters.properties), dropped)
+            olds = [document.source for document in (kptfile, krmfile) if document]
+            news = [self.sources.get(source.name, source).text for source in olds]
+            news += [setters.config_text()] if setters.properties else []
+            notes = [line for source in olds for line in lost_comments(source.text, *news)]
+            self._append(kptfile_name, [*(document_text(dropped).splitlines() if dropped else ()), *notes])
 
-    def _kptfile(self, document: Document, name: str, has_setters: bool) -> Source:
-        dropped = Entries()
-
+    def _kptfile(self, document: Document, name: str, has_setters: bool, dropped: Entries) -> Source:
         def change(kptfile: Entries) -> None:
             if document.resource.api_version == "kpt.dev/v1alpha1":
                 dropped.update(convert_kptfile(document, kptfile, name, self.reports))
@@ -101,13 +106,12 @@ class _Migration:
             if has_setters:
                 add_mutator(kptfile, self.image)
 
-        source = edit_document(document, change)
-        if not dropped:
-            return source
-        lines = [
-            source.text.rstrip(),
-            "# From kpt 0.x:",
-            *(f"# {line}" for line in document_text(dropped).splitlines()),
-            "",
-        ]
-        return source.with_text(newline_of(source.text).join(lines))
+        return edit_document(document, change)
+
+    def _append(self, name: str, lines: list[str]) -> None:
+        if lines:
+            source = self.sources[name]
+            newline = newline_of(source.text)
+            start = f"{source.text.rstrip()}{newline}# From kpt 0.x:{newline}"
+            self.sources[name] = source.with_text(start + "".join(f"# {line}{newline}" for line in lines))
+            self.withheld[self.sources[name]] = len(start), len(self.sources[name].text)

@@ -1,35 +1,45 @@
 """Turns the JSON comments of kpt 0.x into markers."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm_setters.diagnostics import Diagnostic, warning
+from krm_setters.diagnostics import warning
+from krm_setters.kube.resources import enclosing_resource
 from krm_setters.markers.finding import Occurrence, with_markers
 from krm_setters.markers.patterns import Pattern, whole
 from krm_setters.markers.scanning import candidates_by_document
 from krm_setters.markers.writing import put_marker, remove_comment, why_unmarkable
-from krm_setters.operations.migrate.definitions import Definitions, Unconvertible
+from krm_setters.operations.migrate.definitions import Definitions, Unconvertible, not_carried_over
+from krm_setters.operations.migrate.old_setters import Drop
 from krm_setters.places import Place, Source
 from krm_setters.yaml.comments import surroundings
 from krm_setters.yaml.edits import Edit
-from krm_setters.yaml.nodes import Alias, Node, Scalar, Sequence
+from krm_setters.yaml.nodes import Alias, Node, Scalar, Sequence, text_at
+from krm_setters.yaml.paths import Path, show_path
 from krm_setters.yaml.slots import Slot, entry_start, is_block, line_end, line_start, skip, slot_at, starts_line, walk
+from krm_setters.yaml.values import Entries, Value, entries_at, from_data
 
 
-def convert_markers(source: Source, definitions: Definitions, reports: list[Diagnostic]) -> Iterator[Edit]:
+def convert_markers(source: Source, definitions: Definitions) -> Iterator[Edit]:
     """A marker that cannot be converted stays, and is reported."""
     text = source.text
     for _, root, offsets in candidates_by_document(text):
         document = _Document(text, root, definitions)
         for offset in offsets:
-            slot, comment, beside, _ = surroundings(text, root, offset)
-            if comment == offset and text[offset + 1 : line_end(text, offset)].lstrip().startswith("{"):
+            slot, start, beside, _ = surroundings(text, root, offset)
+            comment = text[offset + 1 : line_end(text, offset)]
+            if start == offset and comment.lstrip().startswith("{"):
+                place = Place(source, offset, None, slot.path if beside else ())
                 try:
-                    yield from document.convert(offset, slot if beside else None)
+                    yield from document.convert(place, slot if beside else None)
                 except Unconvertible as problem:
-                    place = Place(source, offset, None, slot.path if beside else ())
-                    reports.append(warning(problem.code, f"this marker is left as it is: {problem.reason}", place))
+                    message = f"this marker is left as it is: {problem.reason}"
+                    definitions.reports.append(warning(problem.code, message, place))
+                    kind = text_at(enclosing_resource(source, root, slot.path)[0], "kind")
+                    for reference in re.findall(r':\s*"([^"]*)"', comment):
+                        definitions.leave(reference, kind == "Secret")
 
 
 class _Document:
@@ -38,14 +48,14 @@ class _Document:
         self._by_line: dict[int, Slot] = {}
         self._marked: set[Node] = set()
 
-    def convert(self, offset: int, beside: Slot | None) -> list[Edit]:
-        text, end = self.text, line_end(self.text, offset)
+    def convert(self, place: Place, beside: Slot | None) -> list[Edit]:
+        text, offset, end = self.text, place.offset, line_end(self.text, place.offset)
         is_in_place = beside is not None and bool(beside.path) and not (is_block(beside.node) and not beside.key)
         slot = beside if beside and is_in_place else self._field_below(offset)
-        pattern = self._pattern(text[offset + 1 : end], slot)
+        pattern = self._pattern(text[offset + 1 : end], slot, place)
         if not pattern.names or not pattern.is_writable:
             raise Unconvertible("not-carried-over", "a marker cannot hold its pattern")
-        if any(map(self.definitions.is_list, pattern.names)) and not isinstance(slot.node, Sequence):
+        if any(map(self.definitions.setters.is_list, pattern.names)) and not isinstance(slot.node, Sequence):
             slot, is_in_place = self._list_around(slot, pattern), False
         reason = (
             "it is an alias" if isinstance(slot.node, Alias) else None if is_in_place else why_unmarkable(text, slot)
@@ -85,22 +95,34 @@ class _Document:
             raise Unconvertible("list-on-element", "its setter is a list, but its field is no list's only element")
         return holder
 
-    def _pattern(self, comment: str, slot: Slot) -> Pattern:
+    def _pattern(self, comment: str, slot: Slot, place: Place) -> Pattern:
+        def drop(_: Value, path: Path, reason: str) -> None:
+            self.definitions.reports.append(not_carried_over(f"{show_path(path)} in the marker, since {reason}", place))
+
         try:
             marker = json.loads(comment)
-            for key in ("$ref", "$kpt-set", "$openapi"):
-                if key in marker:
-                    return self.definitions.pattern(str(marker[key]))
-            return self._defined_in_place(marker, slot)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            key = next(key for key in ("$ref", "$kpt-set", "$openapi", "x-kustomize") if key in marker)
+            meaning, keywords = marker.pop(key), entries_at(from_data(marker))
+            if key == "x-kustomize":
+                pattern = self._defined_in_place(meaning, keywords, slot, drop)
+            else:
+                pattern = self.definitions.pattern(str(meaning))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, StopIteration):
             raise Unconvertible("not-carried-over", "it is not a whole comment of JSON that names a setter") from None
+        for keyword in keywords.keys() if key != "x-kustomize" or "setter" not in meaning else ():
+            if keyword != "type":
+                drop(keywords[keyword], (keyword,), "only a setter has a schema")
+        return pattern
 
-    def _defined_in_place(self, marker: dict[str, Any], slot: Slot) -> Pattern:
-        if setter := marker["x-kustomize"].get("setter"):
-            self.definitions.define(str(setter["name"]), str(setter["value"]), str(marker.get("type")))
+    def _defined_in_place(self, meaning: dict[str, Any], keywords: Entries, slot: Slot, drop: Drop) -> Pattern:
+        setters = self.definitions.setters
+        for key in sorted(meaning.keys() - {"setter", "partialSetters"}):
+            drop(keywords, (key,), "a setter has no such field now")
+        if setter := meaning.get("setter"):
+            setters.define(str(setter["name"]), str(setter["value"]), keywords, drop)
             return whole(str(setter["name"]))
         text = rest = slot.node.value if isinstance(slot.node, Scalar) else ""
-        parts = [(str(part["name"]), str(part["value"])) for part in marker["x-kustomize"]["partialSetters"]]
+        parts = [(str(part["name"]), str(part["value"])) for part in meaning["partialSetters"]]
         occurrences = []
         for name, value in sorted(parts, key=lambda part: -len(part[1])):
             if not value or value not in rest:
@@ -108,5 +130,5 @@ class _Document:
             occurrences.append(Occurrence(start := rest.index(value), start + len(value), name))
             rest = rest.replace(value, "\0" * len(value), 1)
         for name, value in parts:
-            self.definitions.define(name, value, "")
+            setters.define(name, value, Entries(), drop)
         return with_markers(text, sorted(occurrences))

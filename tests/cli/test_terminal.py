@@ -1,0 +1,77 @@
+import contextlib
+import os
+import pty
+import subprocess
+
+import pytest
+
+from krm_setters import __version__
+from tests.support import ENV, cli, marked, needs, process
+
+FIELD = f"k: old {marked('v')}\n"
+COMMANDS = ["apply", "set", "get", "list", "create", "rename", "delete", "check", "migrate", "cluster-facts", "schema"]
+
+
+def on_terminal(folder, *words, **env):
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    env = {name: value for name, value in ENV.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | env
+    with subprocess.Popen(["krm-setters", *words], cwd=folder.path, env=env, **streams), open(ours, "rb", 0) as screen:
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while block := screen.read(4096):
+                shown += block
+    return shown.decode()
+
+
+@pytest.mark.parametrize("words", [["list", "."], ["check", "."], ["apply", ".", "v=new", "--dry-run"]])
+def test_colour_only_on_a_terminal_and_never_with_no_color(folder, words):
+    assert "\x1b[" in on_terminal(folder.write({"a.yaml": FIELD}), *words)
+    assert "\x1b" not in on_terminal(folder, *words, NO_COLOR="1")
+    assert "\x1b" not in "".join(process("krm-setters", *words, cwd=folder.path)[1:])
+
+
+def test_progress_only_on_a_terminal(folder):
+    folder.write({f"{number}.yaml": FIELD for number in range(500)})
+    assert "Reading" in on_terminal(folder, "get", ".", "v")
+    assert folder.run("get", ".", "v").err == ""
+
+
+def test_help_and_version(folder):
+    assert "usage:" in on_terminal(folder)
+    assert cli("--version").out == f"krm-setters {__version__}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_an_example(command):
+    assert f"example:\n  krm-setters {command} " in cli(command, "--help").out
+
+
+@pytest.mark.parametrize(
+    "words", ["aply .", "apply", "apply . v", "apply v=1", "apply - --dry-run", "set .", "create . v", "migrate -"]
+)
+def test_a_wrong_call_exits_with_2(folder, words):
+    assert "usage:" in folder.refuses(*words.split(), code=2)
+
+
+def test_a_closed_pipe_is_quiet(folder):
+    folder.write({"a.yaml": "".join(f"- old {marked(number)}\n" for number in range(3000))})
+    assert process("sh", "-c", "krm-setters list . -o json | head -1", cwd=folder.path)[1:] == ("[\n", "")
+
+
+@pytest.mark.parametrize("words", [["list", "."], ["check", "."], ["apply", ".", "v=\x1b[3J", "--dry-run"]])
+def test_control_characters_are_not_printed(folder, words):
+    done = cli(*words, cwd=folder.write({"\x1b[2J.yaml": f'"\\e[2J": "\\e[2J" {marked("v")}\n'}).path)
+    assert "[2J" in done.out + done.err
+    assert "\x1b" not in done.out + done.err
+
+
+@needs("patch")
+def test_a_dry_run_is_a_patch_for_the_real_run(folder):
+    before = folder.write({"a.yaml": "x: 1\n" * 9 + "---\n" + FIELD.strip()}).files()
+    diff = folder.run("set", ".", "v=new", "--dry-run").out
+    assert folder.files() == before
+    assert process("patch", "-p0", stdin=diff, cwd=folder.path).code == 0
+    assert folder.run("set", ".", "v=new").out == ""
+    assert folder["a.yaml"].endswith(f"k: new {marked('v')}")

@@ -1,0 +1,72 @@
+"""`add` and `remove`."""
+
+import pytest
+
+from tests.support import codes, config, config_map, data, filtered, marked
+
+M = marked("v")
+POD = "apiVersion: v1\nkind: Pod\nspec:\n  "
+ENV = f"{POD}containers:\n  - env: {M}\n    - name: A\n      value: a {marked('a')}\n    # Keep.\n    - name: B\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "argument", "new"),
+    [
+        ("[1]", "v+=[1.0, '1', true]", "[1, '1', true]"),
+        ("[{a: 1, b: 2}]", "v+=[{b: 2, a: 1}]", "[{a: 1, b: 2}]"),
+        ('["1.9"]', "v+=1.10", '["1.9", "1.10"]'),
+        ("[a, b, a]", "v-=a", "[b]"),
+        ("{a: {b: 1}}", "v+={a: {c: 2}}", "{a: {b: 1, c: 2}}"),
+        ("{a: 1, b: 2}", "v-=a", "{b: 2}"),
+        ("{l: [a]}", "v.l+=b", "{l: [a, b]}"),
+    ],
+)
+def test_identity(old, argument, new):
+    assert filtered(f"k: {old} {M}\n", argument).out == f"k: {new} {M}\n"
+
+
+def test_an_atomic_map_is_replaced_with_a_warning():
+    done = filtered(f"{POD}nodeSelector: {{disk: ssd}} {M}\n", "v+={zone: a}")
+    assert (data(done.out)[0]["spec"], codes(done.err)) == ({"nodeSelector": {"zone": "a"}}, ["entries-dropped"])
+
+
+@pytest.mark.parametrize("command", ["apply", "set"])
+@pytest.mark.parametrize("record", [None, config_map, lambda body: config(f"data:\n  {body}")])
+def test_the_other_elements_keep_their_comments_wherever_the_value_is_recorded(folder, command, record):
+    folder.write({"pod.yaml": ENV})
+    if record:
+        value = "[{name: A, value: a}, {name: B}]"
+        folder.write({"setters.yaml": record(f"v: {value!r}\n" if record is config_map else f"v: {value}\n")})
+    folder.run(command, ".", "v+={name: C}")
+    assert folder["pod.yaml"] == ENV + "    - name: C\n"
+    folder.run(command, ".", "v-=C")
+    assert folder["pod.yaml"] == ENV
+
+
+def test_markers_inside_a_merged_list_work():
+    assert filtered(ENV, "a=z", "v-=B").out == ENV.replace("value: a", "value: z").partition("    # Keep")[0]
+
+
+def test_a_merge_that_undoes_an_inner_marker_is_a_conflict(folder):
+    assert codes(folder.write({"pod.yaml": ENV}).refuses("apply", ".", "a=x", "v+={name: A, value: z}")) == ["conflict"]
+
+
+def test_a_marker_inside_a_list_that_is_set_whole_is_reported():
+    done = filtered(ENV, "a=z", "v=[{name: A, value: a}, {name: B}]")
+    assert (done.out, codes(done.err)) == (ENV, ["overridden"])
+
+
+def test_a_merge_reaches_every_use_of_the_setter(folder):
+    body = "data: {z: [a], db: {pw: old}}\nadd: {z: [b]}\nderived: {y: '${z}', url: 'pg://${db.pw}'}\n"
+    fields = {"z": "[]", "y": "[]", "db": "{}", "db.pw": "x", "url": "x"}
+    folder.write({"setters.yaml": config(body), "a.yaml": "".join(f"- {v} {marked(k)}\n" for k, v in fields.items())})
+    folder.run("apply", ".", "db+={pw: new}")
+    assert data(folder["a.yaml"]) == [[["a", "b"], ["a", "b"], {"pw": "new"}, "new", "pg://new"]]
+    assert folder.run("get", ".", "z").out == "- a\n- b\n"
+
+
+@pytest.mark.parametrize("command", ["apply", "set"])
+def test_a_whole_value_on_the_command_line_wins_over_recorded_merges(folder, command):
+    folder.write({"setters.yaml": config("add: {v: [a]}\nremove: {v: [b]}\n"), "a.yaml": f"k: [] {M}\n"})
+    folder.run(command, ".", "v=[b, c]")
+    assert folder["a.yaml"] == f"k: [b, c] {M}\n"

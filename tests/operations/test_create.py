@@ -1,0 +1,78 @@
+import pytest
+
+from tests.support import KPTFILE, WIDGET, cli, codes, config, data, marked, pipeline
+
+
+@pytest.mark.parametrize(
+    ("field", "words", "pattern"),
+    [
+        ("web-proxy", ["v=web"], "${v}-proxy"),
+        ("my-web-app", ["v=web", "w=web-app"], "my-${w}"),
+        ("3", ["v=3"], "${v}"),
+        ("port-80", ["v=80", "--field", "k"], "port-${v}"),
+        ("[b, a]", ["v=[a, b]"], "${v}"),
+        ("webhook", ["v=web"], None),
+        ("1.21.3", ["v=1.21"], None),
+        ("port-80", ["v=80"], None),
+        ("web", ["v=web", "--kind", "Other"], None),
+        ('"3"', ["v=3", "--type", "int"], None),
+    ],
+)
+def test_what_matches(field, words, pattern):
+    done = cli("create", "-", *words, stdin=f"{WIDGET}k: {field}\n")
+    assert done.out == f"{WIDGET}k: {field}" + (f" # kpt-set: {pattern}\n" if pattern else "\n")
+    assert pattern or done.err
+
+
+def test_an_array_of_one_is_marked_on_the_key_and_listed_as_an_array(folder):
+    folder.write({"a.yaml": "gateways:\n- edge\nhosts:\n- edge\n"})
+    folder.run("create", ".", "v=edge", "--type", "array", "--field", "gateways")
+    assert folder["a.yaml"] == f"gateways: {marked('v')}\n- edge\nhosts:\n- edge\n"
+    assert folder.run("list", ".").out.splitlines()[1].split() == ["v", "[edge]", "array", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "argument"),
+    [
+        ("k: [a, web]\n", "v=web"),
+        (f"k:\n- a {marked('w')}\n", "v=[a]"),
+        ('k: web # {"$imagepolicy": "a:b"}\n', "v=web"),
+    ],
+)
+def test_a_match_that_cannot_be_marked_is_reported(text, argument):
+    done = cli("create", "-", argument, stdin=text)
+    assert (done.out, codes(done.err)) == (text, ["not-marked"])
+
+
+@pytest.mark.parametrize("words", [["v=other"], ["v=nowhere"], ["a=other", "b=other"]])
+def test_a_clash_changes_nothing(folder, words):
+    folder.write({"a.yaml": "k: web\nj: other\n"}).run("create", ".", "v=web")
+    assert "name-in-use" in codes(folder.refuses("create", ".", *words))
+
+
+def test_a_second_run_changes_and_prints_nothing(folder):
+    folder.write({"a.yaml": "k: web\n", "Kptfile": KPTFILE}).run(
+        "create", ".", "v=web", "--image", "r.test/krm-setters"
+    )
+    before = folder.files()
+    assert (folder.run("create", ".", "v=web").out, folder.files()) == ("", before)
+    assert data(folder["Kptfile"])[0]["pipeline"]["mutators"][0]["image"] == "r.test/krm-setters"
+
+
+def test_a_parent_records_what_a_subpackage_records_too(folder):
+    folder.write({"Kptfile": KPTFILE, "a.yaml": "k: dev\n", "db/Kptfile": KPTFILE, "db/a.yaml": "k: dev\n"})
+    for path in ("db", "."):
+        folder.run("create", path, "env=dev")
+    assert folder.run("check", ".").err == ""
+
+
+def test_selectors_that_leave_the_field_out_are_reported(folder):
+    folder.write({"Kptfile": pipeline("configMap: {}", "selectors: [{name: b}]"), "a.yaml": WIDGET + "k: dev\n"})
+    assert codes(folder.run("create", ".", "env=dev").err) == ["not-selected"]
+
+
+def test_the_type_is_recorded_in_a_schema(folder):
+    folder.write({"setters.yaml": config(""), "a.yaml": "k: 3\n"}).run(
+        "create", ".", "n", "--field", "k", "--type", "int"
+    )
+    assert data(folder["setters.yaml"])[0]["schema"] == {"properties": {"n": {"type": "integer"}}}

@@ -1,0 +1,34 @@
+import json
+
+from tests.support import codes, config, config_map, marked, pipeline
+
+M = marked("v")
+
+
+def test_the_table_and_the_json_show_what_disagrees(folder):
+    setters = config("data: {v: 2}\nschema: {properties: {v: {description: 'How [bold]many'}, w: {type: boolean}}}\n")
+    folder.write({"setters.yaml": setters, "a.yaml": f"k: 2 {M}\nj: x-3 # kpt-set: x-${{v}}\n"})
+    done = folder.run("list", ".")
+    assert done.out.splitlines() == [
+        "NAME  VALUE          TYPE  COUNT  DESCRIPTION",
+        "v     2 (1 differs)  int   2      How [bold]many",
+        "w     (unset)        bool  0",
+    ]
+    assert done.err.startswith("a.yaml:2:1: warning: j: v disagrees with the recorded value")
+    row = json.loads(folder.run("list", ".", "--output", "json").out)[0]
+    assert (row["value"], row["type"], row["count"]) == (2, "int", 2)
+    assert row["fields"][1] == {"file": "a.yaml", "line": 2, "column": 1, "path": "j", "value": "3", "agrees": False}
+
+
+def test_get_falls_back_on_fields_that_agree(folder):
+    assert folder.write({"a.yaml": f"k: 1.10 {M}\n"}).run("get", ".", "v").out == "1.10\n"
+    assert codes(folder.write({"b.yaml": f"k: 2 {M}\n"}).refuses("get", ".", "v")) == ["values-differ"]
+    assert "did you mean 'v'" in folder.refuses("get", ".", "vv")
+
+
+def test_each_subpackage_is_held_to_its_own_record(folder):
+    for name in "ab":
+        folder.write({f"{name}/Kptfile": pipeline(f"configMap: {{v: {name}}}"), f"{name}/r.yaml": f"k: {name} {M}\n"})
+    assert folder.run("list", ".").err == ""
+    assert codes(folder.refuses("get", ".", "v")) == ["values-differ"]
+    assert folder.write({"setters.yaml": config_map("v: top\n")}).run("get", ".", "v").out == "top\n"

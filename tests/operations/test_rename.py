@@ -1,0 +1,66 @@
+import pytest
+
+from tests.support import codes, config, data
+
+SETTERS = config("""\
+data:
+  tag: "1" # why
+  db: {host: pg, port: 1}
+add:
+  list: [a]
+derived:
+  url: ${db.host}/${tag}
+schema:
+  required: [tag]
+  properties:
+    tag: {type: string}
+""")
+APP = """\
+tag: "1" # kpt-set: ${tag} # a note
+image: pg:1 # kpt-set: ${db.host}:${tag}
+port: 1 # kpt-set: ${db.port}
+url: pg/1 # kpt-set: ${url}
+items: [a] # kpt-set: ${list}
+"""
+
+
+@pytest.fixture
+def package(folder):
+    return folder.write({"setters.yaml": SETTERS, "app.yaml": APP})
+
+
+@pytest.mark.parametrize("name", ["tag", "db", "host", "list", "url"])
+def test_rename_changes_the_name_everywhere_and_nothing_else(package, name):
+    prefix = "db." * (name == "host")
+    package.run("rename", ".", prefix + name, prefix + "new")
+    assert package["setters.yaml"] == SETTERS.replace(name, "new")
+    assert (data(package["app.yaml"]), package["app.yaml"].replace("new", name)) == (data(APP), APP)
+    package.run("check", ".")
+
+
+def test_rename_moves_an_entry_out_of_its_map(package):
+    package.run("rename", ".", "db.host", "host")
+    assert data(package["setters.yaml"])[0]["data"] == {"tag": "1", "db": {"port": 1}, "host": "pg"}
+    package.run("check", ".")
+
+
+def test_delete_leaves_the_text_in_longer_patterns(package):
+    package.run("delete", ".", "tag")
+    assert package["app.yaml"].splitlines()[:2] == ['tag: "1" # a note', "image: pg:1 # kpt-set: ${db.host}:1"]
+    assert data(package["setters.yaml"])[0]["derived"] == {"url": "${db.host}/1"}
+    assert "tag" not in package["setters.yaml"]
+    package.run("check", ".")
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("rename . tag url", "name-in-use"),
+        ("rename . tag db", "name-in-use"),
+        ("rename . tag a}b", "bad-marker"),
+        ("rename app.yaml tag new", "name-in-use"),
+        ("delete . tga", "unknown-setter"),
+    ],
+)
+def test_refusals(package, words, code):
+    assert codes(package.refuses(*words.split())) == [code]

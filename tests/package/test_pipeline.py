@@ -1,0 +1,58 @@
+"""Where values are recorded, and which files they reach."""
+
+import pytest
+
+from tests.support import KPTFILE, WIDGET, codes, config, config_map, data, marked, pipeline
+
+M = marked("v")
+FIELD = f"k: old {M}\n"
+
+
+def values(folder):
+    return {name: data(folder[name])[0]["k"] for name in folder.files() if "k: " in folder[name]}
+
+
+@pytest.mark.parametrize(
+    "mutator", ["image: r.test/fn/apply-setters:v0.2", "image: krm-setters@sha256:0", "exec: ./bin/krm-setters"]
+)
+def test_the_names_of_a_setters_mutator(folder, mutator):
+    folder.write({"Kptfile": pipeline("configMap: {v: new}").replace("exec: krm-setters", mutator), "a.yaml": FIELD})
+    assert folder.run("apply", ".").out == "a.yaml:1: k: old -> new\n"
+
+
+def test_a_renamed_image_is_reported(folder):
+    kptfile = pipeline("configMap: {v: new}").replace("exec: krm-setters", "image: r.test/setters:v1")
+    assert "other-function" in codes(folder.write({"Kptfile": kptfile, "a.yaml": FIELD}).run("apply", ".").err)
+
+
+def test_selectors_and_exclude(folder):
+    kptfile = pipeline("configMap: {v: new}", "selectors: [{kind: Widget}]", "exclude: [{labels: {skip: 'yes'}}]")
+    skipped = WIDGET + "  labels: {skip: 'yes'}\n" + FIELD
+    folder.write({"Kptfile": kptfile, "a.yaml": WIDGET + FIELD, "b.yaml": skipped, "c.yaml": FIELD}).run("apply", ".")
+    assert values(folder) == {"a.yaml": "new", "b.yaml": "old", "c.yaml": "old"}
+
+
+def test_a_parent_wins_and_the_second_run_is_silent(folder):
+    folder.write({"Kptfile": pipeline("configMap: {v: top}"), "s/Kptfile": pipeline("configMap: {v: sub}")})
+    assert folder.write({"s/a.yaml": FIELD}).run("apply", ".").out == "s/a.yaml:1: k: old -> top\n"
+    assert folder.run("apply", ".").out == folder.run("check", ".").err == ""
+
+
+def test_a_subpackage_does_not_reach_its_parent_or_siblings(folder):
+    folder.write({"s/Kptfile": pipeline("configMap: {v: sub}"), "s/a.yaml": FIELD, "s2/a.yaml": FIELD, "a.yaml": FIELD})
+    folder.run("apply", ".")
+    assert values(folder) == {"s/a.yaml": "sub", "s2/a.yaml": "old", "a.yaml": "old"}
+
+
+def test_a_look_up_prefers_its_own_package(folder):
+    site = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: site}\ndata: {v: %s}\n"
+    folder.write({"Kptfile": pipeline("configPath: c.yaml"), "s/Kptfile": KPTFILE, "a.yaml": FIELD})
+    folder.write({"c.yaml": config("valuesFrom: [{configMapRef: {name: site}}]\n")})
+    folder.write({"site.yaml": site % "own", "s/site.yaml": site % "sub"}).run("apply", ".")
+    assert values(folder) == {"a.yaml": "own"}
+
+
+def test_fn_config_takes_the_place_of_the_records(folder):
+    folder.write({"setters.yaml": config_map("v: recorded\n"), "../c.yaml": config_map("v: given\n"), "a.yaml": FIELD})
+    folder.run("apply", ".", "--fn-config", "../c.yaml")
+    assert values(folder) == {"a.yaml": "given"}

@@ -1,0 +1,78 @@
+"""No secret is printed, except by `get`."""
+
+import pytest
+
+from tests.support import WIDGET, cli, config, config_map, marked, resource_list, results
+
+M = marked("pw")
+SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
+PATCH = f"- op: add\n      path: /data/pw\n      value: oldHUSH {M}"
+WAYS = {
+    "in a Secret": {"s.yaml": f"{SECRET}stringData:\n  pw: oldHUSH {M}\n  other: HUSH2\n"},
+    "by an anchor": {"s.yaml": f"{SECRET}x: &p oldHUSH {M}\nstringData: {{pw: *p}}\n"},
+    "by its format": {"setters.yaml": config("data: {pw: aHUSH}\nschema: {properties: {pw: {format: password}}}\n")},
+    "in a secretGenerator": {"k.yaml": "secretGenerator:\n- literals:\n  - pw=oldHUSH # kpt-set: pw=${pw}\n"},
+    "in a patch": {"k.yaml": f"patches:\n- target: {{kind: Secret}}\n  patch: | # kpt-set-inside\n    {PATCH}\n"},
+    "made into one": {
+        "s.yaml": f"{SECRET}stringData:\n  url: oldHUSH {marked('url')}\n",
+        "setters.yaml": config("data: {pw: aHUSH}\nderived: {url: 'pg://${pw}'}\n"),
+    },
+}
+COMMANDS = [
+    "apply . pw=newHUSH",
+    "apply . pw=newHUSH --dry-run",
+    "apply app.yaml pw=newHUSH",
+    "set app.yaml pw=newHUSH --dry-run",
+    "set . pw=newHUSH --dry-run",
+    "list .",
+    "list app.yaml",
+    "list . -o json",
+    "check .",
+    "check . -o github",
+    "rename . pw p2 --dry-run",
+    "delete . pw --dry-run",
+    "apply pw=newHUSH",
+    "apply . --set=pw=newHUSH",
+    "pw=newHUSH",
+]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_no_command_prints_it(folder, way):
+    files = {"setters.yaml": config_map("pw: aHUSH\n"), "app.yaml": f"pw: oldHUSH {M}\n"} | WAYS[way]
+    for command in COMMANDS:
+        done = cli(*command.split(), cwd=folder.write(files).path)
+        assert done.out + done.err, command
+        assert "HUSH" not in done.out + done.err, command
+    assert folder.run("get", ".", "pw").out == "aHUSH\n"
+
+
+def test_results_and_errors_hide_it():
+    items = [f"{SECRET}stringData:\n  pw: old {M}\n", f"{WIDGET}list: [] {M}\n"]
+    for count, code in ((1, 0), (2, 1)):
+        done = cli(stdin=resource_list(items[:count], config_map("pw: HUSH\n")))
+        assert done.code == code
+        assert "(hidden)" in results(done)[0]["message"]
+        assert "HUSH" not in str(results(done)) + done.err
+
+
+def test_a_value_from_a_secret_is_hidden(folder):
+    item = "{name: pw, resourceRef: {kind: Secret}, fieldPath: stringData.pw}"
+    folder.write({"setters.yaml": config(f"valuesFrom: [{{downwardAPI: {{items: [{item}]}}}}]\n")})
+    folder.write({"s.yaml": SECRET + "stringData: {pw: HUSH}\n", "a.yaml": f"k: old {M}\n"})
+    assert folder.run("apply", ".").out == "a.yaml:1: k: (hidden)\n"
+
+
+def test_the_rest_of_a_secret_field_is_hidden_in_its_marker(folder):
+    copy = "  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: HUSH\n"
+    folder.write({"s.yaml": f"{SECRET}{copy}stringData:\n  url: pg://u:HUSH@db-dev/x\n"})
+    commands = ["create . env=dev --dry-run", "create . env=dev", "create . e2=dev", "delete . env --dry-run"]
+    for command in commands:
+        done = folder.run(*command.split())
+        assert "HUSH" not in done.out + done.err, command
+    assert "pg://u:HUSH@db-${env}/x" in folder["s.yaml"]
+
+
+def test_other_values_are_printed(folder):
+    folder.write(WAYS["in a Secret"] | {"a.yaml": f"k: old {marked('v')}\n"})
+    assert "+k: new" in folder.run("apply", ".", "v=new", "pw=x", "--dry-run").out
