@@ -4,6 +4,7 @@
     python scripts/generate_builtin_types.py kubernetes_validate-*.whl
 
 The table is OpenAPI cut down to types and list identity. A string in place of a schema names an entry of `types`.
+Each entry starts a line, which is how the reader finds it.
 """
 
 import json

@@ -1,7 +1,5 @@
 """The texts that a run reads, and places in them."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from typing import Literal, NamedTuple
@@ -18,12 +16,14 @@ class Source:
 
     __slots__ = ("_line_starts", "holder", "name", "shape", "text")
 
-    def __init__(self, name: str, text: str, shape: Shape = "file", holder: tuple[Source, Slot] | None = None) -> None:
+    def __init__(
+        self, name: str, text: str, shape: Shape = "file", holder: "tuple[Source, Slot] | None" = None
+    ) -> None:
         self.name, self.text, self.shape = name, text, shape
         self.holder = holder  # For YAML inside a string: where that string stands.
         self._line_starts: list[int] | None = None
 
-    def with_text(self, text: str) -> Source:
+    def with_text(self, text: str) -> "Source":
         return Source(self.name, text, self.shape)
 
     def position(self, offset: int) -> tuple[int, int]:

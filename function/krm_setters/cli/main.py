@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from typing import NoReturn
 
@@ -11,6 +10,8 @@ from krm_setters.cli.streams import read_stdin, run_function
 from krm_setters.diagnostics import Failure, error
 from krm_setters.hosts.envelope import open_envelope
 from krm_setters.limits import MAX_DEPTH
+
+_INTERRUPTED, _CLOSED_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main(words: list[str]) -> int:
@@ -39,9 +40,9 @@ def run() -> NoReturn:
         code = main(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
-        code = 128 + signal.SIGPIPE
+        code = _CLOSED_PIPE
     except KeyboardInterrupt:
-        code = 128 + signal.SIGINT
+        code = _INTERRUPTED
     except OSError as problem:
         Printer().problems([error("io", f"{problem.filename or 'cannot write the output'}: {problem.strerror}")])
         code = 1

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 
 from krm_setters.diagnostics import Failure, error, reading
 from krm_setters.kube.resources import Document, identify
-from krm_setters.markers.scanning import CANDIDATE
 from krm_setters.package.package import Package
 from krm_setters.places import Place, Source
 from krm_setters.yaml import nodes
@@ -137,8 +136,9 @@ _LARGEST_READ_WHOLE = 20 * 2**20
 
 
 def _syntax_problem(package: Package, item: Source) -> YamlError | None:
-    if CANDIDATE.search(item.text):
-        return package.scan(item).failure
+    found = package.scan(item)
+    if found.fields or found.failure:
+        return found.failure
     try:
         check_syntax(item.text)
     except YamlError as problem:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, has_errors
@@ -15,6 +16,8 @@ from krm_setters.package.package import Package
 from krm_setters.package.pipeline import kptfiles
 from krm_setters.package.secrets import Secrets
 from krm_setters.values.config import OPERATIONS, Argument, Config, read_config
+
+_ORDER = ("error", "warning", "info")
 
 
 class Response(NamedTuple):
@@ -40,24 +43,30 @@ def respond(
         outcome = Outcome(failure.diagnostics)
     outcome.diagnostics += moved_markers(outcome)
     if has_errors(outcome.diagnostics):
-        outcome.edited = {}
-        diagnostics = [found for found in outcome.diagnostics if found.severity != "info"]
+        failed = Outcome(found for found in outcome.diagnostics if found.severity != "info")
+        failed.setters, outcome = outcome.setters, failed
     else:
         outlast_kpt(package, outcome)
-        diagnostics = outcome.diagnostics + [
-            Diagnostic("info", "field-set", "set field value to", field.place, field.pattern.names, shown(value))
-            for field, value, _ in outcome.assignments
-        ]
-    diagnostics = list(map(Secrets(package, outcome.setters).redact, diagnostics))
-    errors = [found for found in diagnostics if found.severity == "error"]
-    return Response(envelope.pieces(outcome.edited, spell_results(diagnostics, package.folder)), errors)
+    redact = Secrets(package, outcome.setters).redact
+    problems = sorted(map(redact, outcome.diagnostics), key=lambda found: _ORDER.index(found.severity))
+    results = spell_results(chain(problems, map(redact, _fields_set(outcome))), package.folder)
+    return Response(
+        envelope.pieces(outcome.edited, results), [found for found in problems if found.severity == "error"]
+    )
+
+
+def _fields_set(outcome: Outcome) -> Iterator[Diagnostic]:
+    texts: dict[int, str] = {}  # Most fields share their value with many others.
+    for field, value, _ in outcome.assignments:
+        text = texts.get(id(value)) or texts.setdefault(id(value), shown(value))
+        yield Diagnostic("info", "field-set", "set field value to", field.place, field.pattern.names, text)
 
 
 def _root_folder(package: Package) -> str:
     """`kpt fn render` names each item's package by its absolute path."""
-    resources = [document.resource for document in kptfiles(package).values()] + [f.resource for f in package.fields]
-    folders = {resource.package for resource in resources if resource.package}
-    return posixpath.dirname(posixpath.commonprefix([f"{folder}/" for folder in folders]))
+    folders = {kptfile.resource.package for kptfile in kptfiles(package).values()}
+    folders.update(field.resource.package for field in package.fields)
+    return posixpath.dirname(posixpath.commonprefix([f"{folder}/" for folder in folders if folder]))
 
 
 def _run(operation: str, package: Package, config: Config, arguments: Sequence[Argument]) -> Outcome:

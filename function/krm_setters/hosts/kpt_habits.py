@@ -46,8 +46,9 @@ class _NeedsIdsDropped(Exception):
 def moved_markers(outcome: Outcome) -> Iterator[Diagnostic]:
     """kpt moves the marker of `key: &anchor # marker` to the first entry below, before any function sees it."""
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
-    for field, value, old in outcome.changes:
-        if field.pattern.sole_name and "&" in _line_above(field):
+    with_anchors = {name for name, source in outcome.edited.items() if "&" in source.text}
+    for field, value, old in outcome.changes if with_anchors else ():
+        if field.source.name in with_anchors and field.pattern.sole_name and "&" in _line_above(field):
             item, path = items(field.source).get(field.resource.address), field.path[:-1]
             holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
             anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)

@@ -9,17 +9,15 @@ from krm_setters.places import Place, Resource
 from krm_setters.yaml.paths import Path, show_path
 from krm_setters.yaml.scalars import quoted
 
-_ORDER = {"error": 0, "warning": 1, "info": 2}
-
 
 def spell_results(diagnostics: Iterable[Diagnostic], root: str) -> list[str]:
     """Every string is quoted, since kpt retypes one that is not. File paths are given from `root`."""
     results = []
-    for diagnostic in sorted(diagnostics, key=lambda diagnostic: _ORDER[diagnostic.severity]):
+    for diagnostic in diagnostics:
         place = diagnostic.place
-        where = _resource_lines(resource_at(place), root) + _field_line(place.path) if place else ""
-        message, tags = quoted(diagnostic.text, "'"), _tags(diagnostic.code, diagnostic.setters)
-        results.append(f"- message: {message}\n  severity: {diagnostic.severity}\n{where}{tags}")
+        where = _resource_lines(place.resource or resource_at(place), root) + _field_line(place.path) if place else ""
+        message, tags = _message(diagnostic.text, diagnostic.severity), _tags(diagnostic.code, diagnostic.setters)
+        results.append(f"{message}{where}{tags}")
     return results
 
 
@@ -35,6 +33,11 @@ def resource_at(place: Place) -> Resource | None:
 
 def file_from(root: str, resource: Resource) -> str:
     return resource.file.removeprefix(f"{root}/") if root else resource.file
+
+
+@lru_cache(maxsize=4096)
+def _message(text: str, severity: str) -> str:
+    return "- message: " + quoted(text, "'") + f"\n  severity: {severity}\n"
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krm_setters.places import Place, Resource, Source
 from krm_setters.yaml.loading import load
-from krm_setters.yaml.nodes import Mapping, Node, Sequence, lookup, parse, text_at
+from krm_setters.yaml.nodes import Mapping, Node, Sequence, lookup, parse, text_at, texts_in
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, child_slots, is_empty
 from krm_setters.yaml.values import Entries, Value, entries_at
@@ -89,7 +89,7 @@ def documents_in(source: Source) -> Iterator[Document]:
 def enclosing_resource(source: Source, root: Node, path: Path) -> tuple[Node, int]:
     """The resource that a path from the root leads into, and how many of its steps lead there."""
     node, depth = root, 0
-    if source.shape == "item" and path and isinstance(root, Sequence):
+    if source.shape == "item" and path and type(root) is Sequence:
         node, depth = root.children[0], 1
     while len(path) > depth + 1 and path[depth] == "items" and _is_list(node):
         items = lookup(node, "items")
@@ -111,11 +111,10 @@ def identify(source: Source, node: Node, address: Path) -> Resource:
     file, index, package = source.name, int(address[0]), ""
     if source.shape != "file":
         annotations = lookup(metadata, "annotations")
-        file = text_at(annotations, _PATH[1]) or text_at(annotations, _PATH[0])
-        digits = text_at(annotations, _INDEX[1]) or text_at(annotations, _INDEX[0])
+        file, digits, package = texts_in(annotations, (_PATH[1], _INDEX[1], _PACKAGE_PATH))
+        file, digits = file or text_at(annotations, _PATH[0]), digits or text_at(annotations, _INDEX[0])
         index = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
-        package = text_at(annotations, _PACKAGE_PATH)
         file = f"{package}/{file}" if package else file
-    api_version, kind = text_at(node, "apiVersion"), text_at(node, "kind")
-    name, namespace = text_at(metadata, "name"), text_at(metadata, "namespace")
+    api_version, kind = texts_in(node, ("apiVersion", "kind"))
+    name, namespace = texts_in(metadata, ("name", "namespace"))
     return Resource(api_version, kind, name, namespace, file, index, package, address)

@@ -16,7 +16,7 @@ class Schema:
     __slots__ = ("_children", "layers", "type")
 
     def __init__(self, *layers: object) -> None:
-        named = (_builtin()["types"].get(layer) if isinstance(layer, str) else layer for layer in layers)
+        named = (_builtin(layer) if isinstance(layer, str) else layer for layer in layers)
         self.layers: tuple[OpenApi, ...] = tuple(layer for layer in named if layer and isinstance(layer, dict))
         self.type: str | None = next(filter(None, map(_type_of, self.layers)), None)
         self._children: dict[str | int | Schema, Schema] = {}
@@ -29,10 +29,10 @@ class Schema:
         for step in path:
             if not schema.layers:
                 break
-            step = 0 if isinstance(step, int) else step
-            if step not in schema._children:
-                schema._children[step] = Schema(*(_child(layer, step) for layer in schema.layers))
-            schema = schema._children[step]
+            step = 0 if type(step) is int else step
+            if not (child := schema._children.get(step)):
+                child = schema._children[step] = Schema(*(_child(layer, step) for layer in schema.layers))
+            schema = child
         return schema
 
     def over(self, other: Schema) -> Schema:
@@ -70,14 +70,21 @@ UNKNOWN = Schema()
 
 
 @cache
-def _builtin() -> dict[str, dict[str, Any]]:
+def _table() -> str:
     with open(os.path.join(os.path.dirname(__file__), "builtin_types.json"), encoding="utf-8") as file:
-        table: dict[str, dict[str, Any]] = json.load(file)
-    return table
+        return file.read()
+
+
+@cache
+def _builtin(name: str) -> Any:
+    """A kind or a type. The table has one to a line, and decoding them all would take a tenth of a small run."""
+    label = f"\n{json.dumps(name)}:"
+    start = _table().find(label)
+    return json.JSONDecoder().raw_decode(_table(), start + len(label))[0] if start >= 0 else None
 
 
 def builtin_schema(api_version: str, kind: str) -> Schema | None:
-    name = _builtin()["kinds"].get(f"{api_version}/{kind}")
+    name = _builtin(f"{api_version}/{kind}")
     return Schema(name) if name else None
 
 

@@ -79,65 +79,62 @@ class _Scanner:
         self.marked: set[Node] = set()
 
     def read(self, offsets: list[int]) -> None:
-        text, handled = self.source.text, 0
-        in_strings: list[tuple[Slot, Place]] = []
+        source, text, handled = self.source, self.source.text, 0
+        in_strings: list[tuple[Slot, int]] = []
         for offset in offsets:
             if offset < handled:
                 continue
             slot, comment, beside, repeated = surroundings(text, self.root, offset)
             handled = slot.node.end_mark.index if comment < 0 else line_end(text, offset)
-            if self.source.shape == "resource-list" and slot.path[:1] != ("items",):
+            if source.shape == "resource-list" and slot.path[:1] != ("items",):
                 continue
-            owner, owner_path = self._owner(slot.path)
-            resource, path = (self.outer.resource, self.outer.path + owner_path) if self.outer else (owner, owner_path)
-            place = Place(self.source, offset, resource, path)
             if comment < 0:
-                in_strings.append((slot, place))
+                in_strings.append((slot, offset))
             elif comment < offset:
                 if beside:
-                    self._refuse("it follows another comment; put the marker first", place)
+                    self._refuse("it follows another comment; put the marker first", self._place(slot, offset))
             elif repeated:
                 problem = repeated_key(repeated, key_text(repeated))
-                self.found.diagnostics.append(
-                    error(problem.code, problem.message, place._replace(offset=problem.offset))
-                )
+                self.found.diagnostics.append(error(problem.code, problem.message, self._place(slot, problem.offset)))
             else:
-                self._marker(text[offset:handled], slot if beside and owner_path else None, place, owner, owner_path)
+                self._marker(text[offset:handled], slot, beside, offset)
         # A quoted string's own marker comes after it.
-        for slot, place in in_strings:
+        for slot, offset in in_strings:
             if slot.node not in self.marked:
-                self._in_string(slot, place)
+                self._in_string(slot, self._place(slot, offset))
 
-    def _owner(self, path: Path) -> tuple[Resource, Path]:
-        node, depth = enclosing_resource(self.source, self.root, path)
-        if node not in self.owners:
-            self.owners[node] = identify(self.source, node, (self.number, *path[:depth]))
-        return self.owners[node], path[depth:]
+    def _locate(self, slot: Slot) -> tuple[Resource, Path, Resource, Path]:
+        """A field's resource and path, then its owner and path in that."""
+        node, depth = enclosing_resource(self.source, self.root, slot.path)
+        if not (owner := self.owners.get(node)):
+            owner = self.owners[node] = identify(self.source, node, (self.number, *slot.path[:depth]))
+        path, outer = slot.path[depth:], self.outer
+        return (outer.resource or owner, outer.path + path, owner, path) if outer else (owner, path, owner, path)
 
-    def _marker(self, comment: str, slot: Slot | None, place: Place, owner: Resource, owner_path: Path) -> None:
-        opening = comment[1:].lstrip()
+    def _place(self, slot: Slot, offset: int) -> Place:
+        return Place(self.source, offset, *self._locate(slot)[:2])
+
+    def _marker(self, comment: str, slot: Slot, beside: bool, offset: int) -> None:
+        location, node, opening = self._locate(slot), slot.node, comment[1:].lstrip()
         if opening[0] == "{":
             message = "this kpt 0.x marker is ignored; run `krm-setters migrate`, and delete any that it leaves"
-            self.found.diagnostics.append(warning("old-marker", message, place))
-        elif slot is None:
-            self._refuse("it stands beside no field; put it at the end of the field's line", place._replace(path=()))
-        elif isinstance(slot.node, Alias):
-            self._refuse("it is on an alias; put it on the anchored value", place)
-        elif slot.node in self.marked:
-            self._refuse("the field has a marker already", place)
+            self.found.diagnostics.append(warning("old-marker", message, self._place(slot, offset)))
+        elif not beside or not location[-1]:
+            place = self._place(slot, offset)._replace(path=())
+            self._refuse("it stands beside no field; put it at the end of the field's line", place)
+        elif isinstance(node, Alias):
+            self._refuse("it is on an alias; put it on the anchored value", self._place(slot, offset))
+        elif node in self.marked:
+            self._refuse("the field has a marker already", self._place(slot, offset))
         elif opening.startswith(INSIDE[2:]):
-            self.marked.add(slot.node)
-            self._inside(slot, place)
+            self.marked.add(node)
+            self._inside(slot, self._place(slot, offset))
         else:
             try:
-                pattern = read_marker(comment)[0]
+                self.found.fields.append(Field(self.source, slot, read_marker(comment)[0], offset, *location))
+                self.marked.add(node)
             except ValueError as problem:
-                return self._refuse(str(problem), place)
-            assert place.resource
-            self.marked.add(slot.node)
-            field = Field(self.source, slot, pattern, place.offset, place.resource, place.path, owner, owner_path)
-            self.found.fields.append(field)
-        return None
+                self._refuse(str(problem), self._place(slot, offset))
 
     def _inside(self, slot: Slot, place: Place) -> None:
         if len(place.path) > MAX_DEPTH:

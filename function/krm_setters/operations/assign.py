@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from krm_setters.diagnostics import Failure, error, has_errors, warning, yaml_error
-from krm_setters.kube.fitting import Findings
 from krm_setters.markers.patterns import Pattern
 from krm_setters.markers.scanning import Field
 from krm_setters.markers.writing import change_marker, put_marker, why_unmarkable
@@ -22,7 +21,7 @@ from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
 from krm_setters.yaml.slots import Slot, is_block_string, slot_at
 from krm_setters.yaml.updating import update
-from krm_setters.yaml.values import Value, scalar_value
+from krm_setters.yaml.values import Value
 
 
 def assign(package: Package, sources: Iterable[Source], setters: Setters, known: KnownValues, skip: NameSet) -> Outcome:
@@ -90,10 +89,8 @@ class _Assigner:
         return list(again)
 
     def _set(self, field: Field, given: Given) -> list[Edit]:
-        node, text = field.slot.node, field.source.text
-        old = scalar_value(node) if isinstance(node, Scalar) else load(node)
-        findings: Findings = []
-        new = self.values.new_value(field, given, old, findings)
+        text = field.source.text
+        old, new, findings = self.values.decide(field, given)
         for path, finding in findings:
             place = field.place._replace(path=field.path + path)
             self.outcome.diagnostics.append(finding._replace(place=place, setters=field.pattern.names))
@@ -113,8 +110,8 @@ class _Assigner:
 
     def _stays(self, field: Field, given: Given) -> bool:
         if id(field) not in self._stayed:
-            old = load(field.slot.node)
-            self._stayed[id(field)] = self.values.new_value(field, given, old, []) is old
+            old, new, _ = self.values.decide(field, given)
+            self._stayed[id(field)] = new is old
         return self._stayed[id(field)]
 
     def _move_marker(self, field: Field) -> list[Edit]:

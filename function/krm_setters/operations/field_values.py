@@ -14,11 +14,14 @@ from krm_setters.operations.partial import KnownValues
 from krm_setters.package.field_types import FieldTypes
 from krm_setters.values.names import split_name
 from krm_setters.values.setters import Setters
-from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.rendering import document
 from krm_setters.yaml.slots import is_block_string
 from krm_setters.yaml.updating import update_text
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same, scalar_value
+
+Decision = tuple[Value, Value, Findings]  # The old value, and the new one, which is the old itself if that stays.
 
 
 class Given(NamedTuple):
@@ -67,9 +70,23 @@ def given_for(pattern: Pattern, setters: Setters) -> Given | None:
 class FieldValues:
     def __init__(self, setters: Setters, types: FieldTypes, known: KnownValues) -> None:
         self.setters, self.types, self.known = setters, types, known
+        self._decided: dict[object, Decision] = {}
 
-    def new_value(self, field: Field, given: Given, old: Value, findings: Findings) -> Value:
-        """The old value itself if the field is to stay."""
+    def decide(self, field: Field, given: Given) -> Decision:
+        node, schema = field.slot.node, self.types.at(field.owner, field.owner_path)
+        # The fields of one setter mostly hold the same text, and then share one answer.
+        key = None
+        if isinstance(node, Scalar) and given.value is not None:
+            key = field.pattern, schema, node.value, node.style, node.tag
+        if decided := self._decided.get(key):
+            return decided
+        old, findings = scalar_value(node) if isinstance(node, Scalar) else load(node), Findings()
+        decided = old, self._new_value(field, given, schema, old, findings), findings
+        if key:
+            self._decided[key] = decided
+        return decided
+
+    def _new_value(self, field: Field, given: Given, schema: Schema, old: Value, findings: Findings) -> Value:
         if given.entry is not None and isinstance(old, Text):
             given = given._replace(value=given.entry, merges=())
         value = given.value
@@ -77,7 +94,6 @@ class FieldValues:
             value = self._pattern_text(field, given, old, findings)
             if value is None:
                 return old
-        schema = self.types.at(field.owner, field.owner_path)
         if isinstance(old, Text) and old.kind != "null":
             if isinstance(value, Text) and not given.merges and given.declared.type not in ("array", "object"):
                 return self._scalar(value, schema.over(given.declared), old, findings)

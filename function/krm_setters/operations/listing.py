@@ -20,6 +20,7 @@ from krm_setters.values.config import untyped
 from krm_setters.values.names import NameSet, join_name, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.rendering import display
 from krm_setters.yaml.values import Text, Value, identity, string
 
@@ -161,19 +162,19 @@ class _Lister:
         return None if text is None else string(text)
 
     def _agrees(self, field: Field, name: str, own: Value | None, value: Value | None, setters: Setters | None) -> bool:
-        if value is None:
+        node = field.slot.node
+        if value is None or (field.pattern.sole_name and is_alike(own, value)):
             return True
-        old = load(field.slot.node)
         if not field.pattern.sole_name:
-            return isinstance(old, Text) and isinstance(value, Text) and agrees(field.pattern, old, {name: value})
-        if own is not None and is_alike(own, value):
-            return True
-        given = setters and given_for(field.pattern, setters)
-        findings: Findings = []
-        if not setters or not given:
+            return (
+                isinstance(node, Scalar)
+                and isinstance(value, Text)
+                and agrees(field.pattern, node.value, {name: value})
+            )
+        if not setters or not (given := given_for(field.pattern, setters)):
             return False
         with reading(field.source):
-            new = FieldValues(setters, self.types, self.known).new_value(field, given, old, findings)
+            old, new, findings = FieldValues(setters, self.types, self.known).decide(field, given)
         return new is old and not findings
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, Failure, reading
+from krm_setters.diagnostics import Diagnostic, yaml_error
 from krm_setters.markers.scanning import Field
 from krm_setters.package.package import Package
 from krm_setters.places import Source
@@ -52,13 +52,12 @@ class Outcome:
         """An edit inside a string becomes an edit of that string."""
         pending = {source: found for source, found in edits.items() if found}
         while pending:
-            deepest = max(map(_depth, pending))
-            for source in [source for source in pending if _depth(source) == deepest]:
+            deepest = max((_depth(source) for source in pending if source.holder), default=0)
+            for source in [source for source in pending if not deepest or _depth(source) == deepest]:
                 try:
-                    with reading(source):
-                        text = _spliced(source.text, pending.pop(source))
-                except Failure as failure:
-                    self.diagnostics += failure.diagnostics
+                    text = _spliced(source.text, pending.pop(source))
+                except YamlError as problem:
+                    self.diagnostics.append(yaml_error(source, problem))
                     continue
                 if source.holder:
                     outer, slot = source.holder

@@ -33,9 +33,9 @@ class FieldTypes:
 
     def at(self, resource: Resource, path: Path) -> Schema:
         key = resource.api_version, resource.kind
-        if key not in self._schemas:
-            self._schemas[key] = builtin_schema(*key) or custom_schema(self._definition(resource))
-        return self._schemas[key].at(*path)
+        if not (schema := self._schemas.get(key)):
+            schema = self._schemas[key] = builtin_schema(*key) or custom_schema(self._definition(resource))
+        return schema.at(*path)
 
     def violations(self, field: Field, value: Value) -> Findings:
         """Of a list or map, against the CRD that describes its field."""

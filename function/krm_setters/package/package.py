@@ -7,6 +7,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from krm_setters.diagnostics import Diagnostic, Failure, reading
 from krm_setters.kube.resources import Document, documents_in
@@ -134,7 +135,7 @@ class Package:
 
     @cached_property
     def fields(self) -> list[Field]:
-        return [field for source in self.covered for field in self.fields_in(source)]
+        return list(chain.from_iterable(map(self.fields_in, self.covered)))
 
     @cached_property
     def field_keys(self) -> set[object]:

@@ -21,8 +21,6 @@ _Link = tuple[Name, Name]  # A setter, and one that it is made from.
 class Secrets:
     def __init__(self, package: Package, setters: Iterable[Setters] = ()) -> None:
         self.package, self.recorded = package, recorded_in(package)
-        # A file that this run does not cover may be what makes a value secret.
-        self.fields = [field for source in package.sources for field in package.scan(source).fields]
         self.setters = [*setters, *(record.setters for record in self.recorded.records)]
         self.names = NameSet(self._seeds())
         if self.names.names:
@@ -30,17 +28,24 @@ class Secrets:
             self._spread(made_from)
             self._spread([(part, made) for made, part in (*made_from, *self._enclosures())])
 
+    @cached_property
+    def fields(self) -> list[Field]:
+        """A file that this run does not cover may be what makes a value secret."""
+        return [field for source in self.package.sources for field in self.package.scan(source).fields]
+
     def redact(self, diagnostic: Diagnostic) -> Diagnostic:
         place = diagnostic.place
         in_secret = place and place.resource and is_secret_data(place.resource, place.path)
-        hides = diagnostic.value and (in_secret or self.names.touches_any(diagnostic.setters))
-        return diagnostic._replace(value=HIDDEN) if hides else diagnostic
+        hides = in_secret or (self.names.names and self.names.touches_any(diagnostic.setters))
+        return diagnostic._replace(value=HIDDEN) if hides and diagnostic.value else diagnostic
 
     def _seeds(self) -> Iterator[Name]:
-        if any(has_errors(self.package.scan(source).diagnostics) for source in self.package.sources):
-            yield ()  # A file that cannot be read may be a Secret.
-        for field in filter(_is_secret, self.fields):
-            yield from map(split_name, field.pattern.names)
+        for source in self.package.sources:
+            fields, problems, _ = self.package.scan(source)
+            if problems and has_errors(problems):
+                yield ()  # A file that cannot be read may be a Secret.
+            if fields and any(word in source.text for word in ("Secret", "secretGenerator", "/stringData")):
+                yield from (split_name(name) for field in fields if _is_secret(field) for name in field.pattern.names)
         for setters in self.setters:
             yield from _passwords(setters.declared.root, ())
             for name, _, _, origin, _ in setters.looked_up:

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text, parse
 from krm_setters.yaml.paths import Path
@@ -23,57 +22,54 @@ from krm_setters.yaml.slots import (
 _START = attrgetter("start_mark.index")
 
 
-class Surroundings(NamedTuple):
-    """What lies around a `#`."""
+def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, Node | None]:
+    """What lies around a `#`:
 
-    slot: Slot  # The value that it stands in or beside, or else the nearest one.
-    comment: int  # Where its comment starts; -1 if it is text in a string.
-    beside: bool  # Whether that comment is on the value's own line.
-    repeated_key: Node | None  # A key on the way to the value that its map holds twice.
-
-
-def surroundings(text: str, root: Node, offset: int) -> Surroundings:
+    - the value that it stands in or beside, or else the nearest one;
+    - where its comment starts, or -1 if it is text in a string;
+    - whether that comment is on the value's own line;
+    - any key on the way to the value that its map holds twice.
+    """
     line = line_start(text, offset)
     before = text[line:offset].rstrip()
     dash_column = len(before) - 1 if before and not before.strip(" -") else None
     node, key, repeated, indent, in_flow = root, None, None, -1, False
-    path: list[str | int] = []
+    path: Path = ()
     gap = 0  # The end of the last token before the offset.
-    while isinstance(node, Collection) and node.start_mark.index <= offset:
-        children = node.children
-        index = bisect_right(children, offset, key=_START) - 1
-        gap = node.start_mark.index + 1
+    while isinstance(node, Collection) and (start := node.start_mark.index) <= offset:
         if node.flow and offset >= node.end_mark.index:
             gap = node.end_mark.index
             break
-        if isinstance(node, Mapping):
+        children, gap = node.children, start + 1
+        index = bisect_right(children, offset, key=_START) - 1
+        if type(node) is Mapping:
             if index < 0:
                 break
             key = children[index & ~1]
-            gap, indent, name = key.end_mark.index, key.start_mark.column, key_text(key)
+            gap, indent = key.end_mark.index, key.start_mark.column
             if offset < gap:
-                return Surroundings(Slot(key), -1, False, None)
-            path.append(name)
-            repeated = key if node.repeats(name) else repeated
-            index |= 1
+                return Slot(key), -1, False, None
+            name = key.value if type(key) is Scalar else key_text(key)
+            if 2 * len(node.entries()) < len(children) and node.repeats(name):
+                repeated = key
+            path, index = (*path, name), index | 1
         else:
             column = content_column(text, node)
             if column == dash_column and index + 1 < len(children) and (index < 0 or _START(children[index]) < line):
                 index, gap = index + 1, line + column + 1
             if index < 0:
                 break
-            key, indent = None, column
-            path.append(index)
+            path, key, indent = (*path, index), None, column
         in_flow, node = node.flow, children[index]
-    slot = Slot(node, tuple(path), key, indent, in_flow)
+    slot = Slot(node, path, key, indent, in_flow)
     if not isinstance(node, Collection) and node.start_mark.index <= offset:
         gap = node.end_mark.index
         if offset < gap:
             if _is_content(text, node, offset):
-                return Surroundings(slot, -1, False, repeated)
+                return slot, -1, False, repeated
             gap = node.start_mark.index + 1
-    comment = text.find("#", max(line, gap))
-    return Surroundings(slot, comment, gap > line, repeated)
+    beside = gap > line
+    return slot, text.find("#", gap if beside else line), beside, repeated
 
 
 def _is_content(text: str, node: Node, offset: int) -> bool:

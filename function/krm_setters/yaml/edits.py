@@ -17,7 +17,6 @@ from krm_setters.yaml.slots import (
     content_start,
     head_span,
     is_block,
-    is_block_string,
     is_compact,
     line_end,
     newline_of,
@@ -71,7 +70,8 @@ def layouts_in(text: str) -> GetLayout:
 
 def replace(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edit]:
     node = slot.node
-    if is_compact(text, slot):
+    has_body = node.style in BLOCK_STYLES if type(node) is Scalar else is_block(node)
+    if has_body and is_compact(text, slot):
         return [_replace_compact(text, slot, value, layouts)]
     start, end = head_span(text, slot)
     if isinstance(value, Text):
@@ -85,7 +85,7 @@ def replace(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edi
     elif start == end:
         head = " " + head
     edits = [(start, end, head)]
-    if body or is_block(node) or is_block_string(node):
+    if body or has_body:
         body_start, body_end = body_span(text, slot, end)
         edits.append((body_start, body_end, lines_at(text, body_end, body, value)))
     if node.tag in TAG_KINDS and TAG_KINDS[node.tag] != value.kind:

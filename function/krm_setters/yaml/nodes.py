@@ -70,19 +70,18 @@ class Mapping(Collection):
     """Its children are keys and values in turn."""
 
     _entries: dict[str, Node] | None = None
-    _repeated: frozenset[str] = frozenset()
+    _counts: Counter[str] | None = None
 
     def entries(self) -> dict[str, Node]:
         if self._entries is None:
-            keys = [key.value if type(key) is Scalar else key_text(key) for key in self.children[::2]]
-            self._entries = dict(zip(keys, self.children[1::2], strict=True))
-            if len(self._entries) < len(keys):
-                self._repeated = frozenset(key for key, count in Counter(keys).items() if count > 1)
+            rest = iter(self.children)
+            self._entries = {key.value if type(key) is Scalar else key_text(key): next(rest) for key in rest}
         return self._entries
 
     def repeats(self, key: str) -> bool:
-        self.entries()
-        return key in self._repeated
+        if self._counts is None:
+            self._counts = Counter(map(key_text, self.children[::2]))
+        return self._counts[key] > 1
 
     def merged(self) -> list[Mapping]:
         """The maps that `<<` brings in, the strongest first."""
@@ -105,15 +104,16 @@ def key_text(key: Node) -> str:
 
 def lookup(node: Node | None, *keys: str) -> Scalar | Mapping | Sequence | None:
     """The node under a chain of keys, through aliases and merges."""
-    node = resolved(node)
     for key in keys:
-        if not isinstance(node, Mapping):
+        if type(node) is not Mapping and not isinstance(node := resolved(node), Mapping):
             return None
-        node = resolved(node.entries().get(key) or _inherited(node, key))
-    return node
+        node = node.entries().get(key) or _inherited(node, key)
+    return node.target if isinstance(node, Alias) else node
 
 
 def _inherited(node: Mapping, key: str) -> Node | None:
+    if MERGE_KEY not in node.entries():
+        return None
     pending, seen = node.merged()[::-1], set()
     while pending:
         node = pending.pop()
@@ -128,6 +128,12 @@ def _inherited(node: Mapping, key: str) -> Node | None:
 def text_at(node: Node | None, *keys: str) -> str:
     found = lookup(node, *keys)
     return found.value if isinstance(found, Scalar) else ""
+
+
+def texts_in(node: Node | None, keys: tuple[str, ...]) -> list[str]:
+    """`text_at` for several keys of one map."""
+    own = node.entries() if isinstance(node, Mapping) else {}
+    return [found.value if type(found := own.get(key)) is Scalar else text_at(node, key) for key in keys]
 
 
 def descendants(node: Node) -> Iterator[Node]:

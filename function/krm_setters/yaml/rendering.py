@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Mapping, Node, descendants
-from krm_setters.yaml.scalars import can_be_literal, can_be_plain, quoted
+from krm_setters.yaml.scalars import can_be_literal, can_be_plain, is_ambiguous, quoted
 from krm_setters.yaml.slots import content_column, is_block
 from krm_setters.yaml.values import CORE_TAG, UNTYPED, Entries, Items, Text, Value, string
 
@@ -50,7 +50,7 @@ def spell(value: Text, in_flow: bool, quotes: str = "") -> str:
     """A scalar on one line. A string takes `quotes` if any are given."""
     if value.kind != "string":
         return str(value) or "null"
-    style = quotes or (string(value).style if value.style in (UNTYPED, "|") else value.style)
+    style = quotes or ('"' * is_ambiguous(value) if value.style in (UNTYPED, "|") else value.style)
     return str(value) if not style and can_be_plain(value, in_flow) else quoted(value, style)
 
 

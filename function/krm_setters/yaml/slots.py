@@ -143,6 +143,8 @@ def is_compact(text: str, slot: Slot) -> bool:
 
 def head_span(text: str, slot: Slot) -> tuple[int, int]:
     node = slot.node
+    if type(node) is Scalar and node.value and node.style not in BLOCK_STYLES:
+        return content_start(text, node), node.end_mark.index
     if is_block(node):
         if node.anchor or node.tag:
             end = _properties_end(text, node)
