@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice, repeat
 from typing import Literal, NamedTuple
 
 from krm_setters.places import Place, Source
@@ -108,6 +109,11 @@ def reading(source: Source) -> Iterator[None]:
         yield
     except YamlError as problem:
         raise Failure(yaml_error(source, problem)) from None
+
+
+def suggestions(words: Iterable[str], known: Iterable[str]) -> Iterator[str]:
+    """Each one compares a word with all the known ones, so only the first few words get one."""
+    return chain((did_you_mean(word, known) for word in islice(words, 20)), repeat(""))
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

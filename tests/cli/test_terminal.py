@@ -75,3 +75,15 @@ def test_a_dry_run_is_a_patch_for_the_real_run(folder):
     assert process("patch", "-p0", stdin=diff, cwd=folder.path).code == 0
     assert folder.run("set", ".", "v=new").out == ""
     assert folder["a.yaml"].endswith(f"k: new {marked('v')}")
+
+
+@needs("patch")
+@pytest.mark.parametrize("count", [0, 3, 1000])
+def test_a_long_diff_applies_and_holds_only_the_changes(folder, count):
+    fields = "".join(f"k{n}: old {marked('v')}\n" + f"a{n}: 1\n" * (n % 2) + "# same\n" * (n % 9) for n in range(400))
+    folder.write({"a.yaml": f"list: {marked('l')}\n" + "".join(f"- old-{n}\n" for n in range(300)) + fields})
+    words = ["apply", ".", "v=new", f"l={list(range(count))}"]
+    diff = folder.run(*words, "--dry-run").out
+    assert process("patch", "-p0", stdin=diff, cwd=folder.path).code == 0
+    assert folder.run(*words).out == ""
+    assert ("\n-a" in diff, "\n-# same" in diff) == (False, False)

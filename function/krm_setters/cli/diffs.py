@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 
 from krm_setters.cli.printing import coloured, printable
 from krm_setters.operations.outcome import Outcome
@@ -12,6 +12,7 @@ from krm_setters.package.package import Package
 from krm_setters.package.secrets import Secrets
 
 _CONTEXT = 3
+_WINDOW = 100  # Lines.
 
 
 def print_diffs(before: Package, after: Package, outcome: Outcome, path_of: Callable[[str], str]) -> None:
@@ -28,12 +29,33 @@ def print_diffs(before: Package, after: Package, outcome: Outcome, path_of: Call
             sys.stdout.write(coloured(printable(body), line[0], sys.stdout) + ending)
 
 
+class _WindowedMatcher(SequenceMatcher):  # type: ignore[type-arg]
+    """difflib takes quadratic time over many changes. Ours move no lines, so a window at a time is enough."""
+
+    a: list[str]
+    b: list[str]
+
+    def get_matching_blocks(self) -> list[Match]:
+        blocks, i, j, size = [Match(0, 0, 0)], 0, 0, _WINDOW
+        while i < len(self.a) and j < len(self.b):
+            *found, _ = SequenceMatcher(None, self.a[i : i + size], self.b[j : j + size]).get_matching_blocks()
+            if not found and size > max(len(self.a) - i, len(self.b) - j):
+                break
+            # Near the window's end, a match may be only the best that is in sight.
+            for a, b, length in [block for block in found if max(block[:2]) < size // 2] or found[:1]:
+                last = blocks[-1]
+                joins = (last.a + last.size, last.b + last.size) == (i + a, j + b)
+                blocks.append(blocks.pop()._replace(size=last.size + length) if joins else Match(i + a, j + b, length))
+            i, j, size = blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size, _WINDOW if found else 2 * size
+        return [*blocks, Match(len(self.a), len(self.b), 0)]
+
+
 def _lines(text: str) -> list[str]:
     return re.findall(r".*\n|.+", text)
 
 
 def _hunks(old: list[str], new: list[str], old_shown: list[str], new_shown: list[str]) -> Iterator[str]:
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+    for group in _WindowedMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         yield f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@\n"
         for tag, old_start, old_end, new_start, new_end in group:
             yield from ((" " if tag == "equal" else "-") + line for line in old_shown[old_start:old_end])

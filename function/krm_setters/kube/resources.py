@@ -8,7 +8,7 @@ from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Mapping, Node, Sequence, lookup, parse, text_at, texts_in
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, child_slots, is_empty
-from krm_setters.yaml.values import Entries, Value, entries_at
+from krm_setters.yaml.values import Entries, Value, entries_at, string_at
 
 _INTERNAL = "internal.config.kubernetes.io/"
 _PATH = ("config.kubernetes.io/path", f"{_INTERNAL}path")
@@ -38,6 +38,12 @@ class Document(NamedTuple):
 
     def place(self, node: Node | None = None, path: Path = ()) -> Place:
         return Place(self.source, (node or self.node).start_mark.index, self.resource, path)
+
+
+def is_named(resource: Resource, reference: Value) -> bool:
+    """Whether the resource has each of the names that the reference gives."""
+    names = zip(("apiVersion", "kind", "name", "namespace"), resource, strict=False)
+    return all(string_at(reference, key) in ("", actual) for key, actual in names)
 
 
 def is_host_annotation(key: object) -> bool:

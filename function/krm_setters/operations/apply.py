@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, has_errors, warning
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, suggestions, warning
 from krm_setters.limits import MAX_COMPUTED_CHARS
 from krm_setters.operations.assign import assign
 from krm_setters.operations.outcome import Outcome
@@ -14,8 +14,6 @@ from krm_setters.values.config import Argument, Config
 from krm_setters.values.names import NameSet, join_name, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.rendering import inline
-
-_MOST_SUGGESTIONS = 20  # Each one compares a name with all the others.
 
 
 def apply(package: Package, config: Config, arguments: Sequence[Argument] = ()) -> Outcome:
@@ -87,12 +85,12 @@ def _unused(package: Package, setters: Setters) -> Iterator[Diagnostic]:
     if has_errors(package.marker_problems):
         return
     marked = marker_names(package)
-    for count, (name, place) in enumerate(setters.unused(marked)):
-        if not (place and package.is_partial):
-            hint = did_you_mean(name, marked) if count < _MOST_SUGGESTIONS else ""
-            hint = "; a function takes += and -= as add and remove in an ApplySetters" if name[-1:] in "+-" else hint
-            where = " in the resources that its selectors pick" if package.has_selectors else ""
-            yield warning("unused-value", f"no marker uses the setter {name!r}{where}{hint}", place, name)
+    unused = {name: place for name, place in setters.unused(marked) if not (place and package.is_partial)}
+    where = " in the resources that its selectors pick" if package.has_selectors else ""
+    for (name, place), hint in zip(unused.items(), suggestions(unused, marked), strict=False):
+        if name.endswith(("+", "-")):
+            hint = "; a function takes += and -= as add and remove in an ApplySetters"
+        yield warning("unused-value", f"no marker uses the setter {name!r}{where}{hint}", place, name)
 
 
 def marker_names(package: Package) -> Iterable[str]:

@@ -54,14 +54,14 @@ def given_for(pattern: Pattern, setters: Setters) -> Given | None:
     if not any(map(setters.gives, pattern.names)):
         return None
     parts = {name: value for name in pattern.names if (value := setters.part(name)) is not None}
-    if name := pattern.sole_name:
-        entry, tree = setters.added_entry(name), setters.values.find(split_name(name))
-        merges = setters.merges_of(name) or ([] if entry is None else [("add", entry)])
+    if pattern.sole_name:
+        name = split_name(pattern.sole_name)
+        entry, tree = setters.merges.added_entry(name), setters.values.find(name)
+        merges = setters.merges.of(name) or ([] if entry is None else [("add", entry)])
         is_typed_in = bool(tree and tree.given is None and not any(tree.places()))
-        return Given(setters.get(name), parts, merges, setters.declared.of(split_name(name)), entry, is_typed_in)
-    merges = [
-        change for name in pattern.names if setters.added_entry(name) is None for change in setters.merges_of(name)
-    ]
+        return Given(setters.values.get(name), parts, merges, setters.declared.of(name), entry, is_typed_in)
+    names = (name for name in map(split_name, pattern.names) if setters.merges.added_entry(name) is None)
+    merges = [change for name in names for change in setters.merges.of(name)]
     texts = {name: part for name, part in parts.items() if isinstance(part, Text)}
     is_whole = not merges and texts.keys() == set(pattern.names)
     return Given(Text(pattern.fill(texts), UNTYPED) if is_whole else None, parts, merges, UNKNOWN)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, has_errors, reading
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, suggestions
 from krm_setters.kube.fitting import Findings, fit, shown
 from krm_setters.kube.merging import merge
 from krm_setters.kube.resources import without_host_annotations
@@ -99,22 +99,25 @@ def get_value(package: Package, name: str) -> Value:
         if (value := record.setters.get(name)) is not None:
             return value
     if not row:
-        raise Failure(*unknown_setter(package, name, rows))
+        raise Failure(*unknown_setters(package, [name], rows))
     place = next((use.field.place for use in row.uses if not use.agrees), None)
     if row.value is None:
         raise Failure(error("missing-value", f"the setter {name!r} has no value", place, name))
     raise Failure(error("values-differ", f"{name!r} has no recorded value, and its fields disagree", place, name))
 
 
-def unknown_setter(package: Package, name: str, known: Iterable[str]) -> list[Diagnostic]:
+def unknown_setters(package: Package, names: list[str], known: Iterable[str]) -> list[Diagnostic]:
     """With the markers that are ignored, since one of them may be the reason."""
-    hint = did_you_mean(name, known) or "; `krm-setters create` makes one"
-    return [error("unknown-setter", f"there is no setter {name!r}{hint}", None, name), *package.ignored_markers]
+    errors = [
+        error("unknown-setter", f"there is no setter {name!r}{hint or '; `krm-setters create` makes one'}", None, name)
+        for name, hint in zip(names, suggestions(names, known), strict=False)
+    ]
+    return errors and errors + package.ignored_markers
 
 
 def _names_in(setters: Setters, marked: dict[str, list[Field]]) -> Iterator[str]:
     """Those that a configuration gives or declares, less the entries of a map that is listed whole."""
-    names = [name for tree in (setters.explicit, *(tree for _, tree in setters.merges)) for name, _ in tree.leaves()]
+    names = [name for tree in (setters.explicit, *setters.merges.trees()) for name, _ in tree.leaves()]
     declared = [*setters.declared.properties, *map(split_name, setters.declared.root.get("required", ()))]
     given = NameSet(names)
     for name in dict.fromkeys([*names, *(name for name in declared if not given.touches(name))]):
@@ -140,7 +143,7 @@ class _Lister:
         def giver(*candidates: Setters) -> tuple[Setters | None, Value | None]:
             for setters in (*candidates, *all_setters):
                 if (value := _typed(setters.part(name), declared, found if whole else None)) is not None:
-                    for verb, change in () if isinstance(value, Text) else setters.merges_of(name):
+                    for verb, change in () if isinstance(value, Text) else setters.merges.of(split_name(name)):
                         value = merge(verb, value, change, schema, [])
                     return setters, value
             return None, found

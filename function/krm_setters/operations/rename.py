@@ -9,7 +9,7 @@ from krm_setters.markers.patterns import Pattern, parse_pattern, substituted, wh
 from krm_setters.markers.scanning import Field
 from krm_setters.markers.splitting import held_text
 from krm_setters.markers.writing import change_marker
-from krm_setters.operations.listing import list_setters, unknown_setter
+from krm_setters.operations.listing import list_setters, unknown_setters
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.partial import KnownValues
 from krm_setters.package.package import Package
@@ -65,7 +65,7 @@ class _Change:
     def _refusals(self) -> Iterator[Diagnostic]:
         names = list(map(split_name, self.rows))
         if not any(map(self._covers, names)) and not any(setters.knows(self.spelt) for _, setters in self.records):
-            yield from unknown_setter(self.package, self.spelt, self.rows)
+            yield from unknown_setters(self.package, [self.spelt], self.rows)
         elif self.package.is_partial and any(setters.knows(self.spelt) for _, setters in self.records):
             yield error("name-in-use", f"other files may use the recorded {self.spelt!r}; give the folder as the path")
         if self.new_spelt is not None and self.new is not None:

@@ -1,12 +1,12 @@
 """set: records values where the package keeps them, then applies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.merging import Verb, merge, with_keys
 from krm_setters.kube.schemas import UNKNOWN, Schema
-from krm_setters.operations.listing import Row, list_setters, unknown_setter
+from krm_setters.operations.listing import Row, list_setters, unknown_setters
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.render import render
 from krm_setters.package.field_types import FieldTypes
@@ -31,8 +31,8 @@ from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, ite
 
 def set_values(package: Package, arguments: Sequence[Argument], image: str | None) -> Outcome:
     rows = {row.name: row for row in list_setters(package)[0]}
-    if problems := [problem for argument in arguments for problem in _refusals(package, argument.name, rows)]:
-        return Outcome(dict.fromkeys(problems))
+    if problems := list(_refusals(package, [argument.name for argument in arguments], rows)):
+        return Outcome(problems)
     prepared = with_a_record(package, image)
     recorder = _Recorder(prepared, arguments, rows)
     recorded = edit_records(prepared, recorder.record)
@@ -55,16 +55,16 @@ def set_values(package: Package, arguments: Sequence[Argument], image: str | Non
     return outcome
 
 
-def _refusals(package: Package, name: str, rows: dict[str, Row]) -> list[Diagnostic]:
-    recorded = recorded_in(package)
-    for _, setters in recorded.own:
-        if derived := setters.derived.get(split_name(name)):
-            return [
-                error("invalid-value", f"{name} is derived from {', '.join(derived[0].names)}; set that", derived[1])
-            ]
-    holders = (rows.get(join_name(holder)) for holder in prefixes(split_name(name)))
-    is_known = name in rows or any(row and row.type == "object" for row in holders)
-    return [] if is_known or any(s.knows(name) for _, s in recorded.records) else unknown_setter(package, name, rows)
+def _refusals(package: Package, names: list[str], rows: dict[str, Row]) -> Iterator[Diagnostic]:
+    recorded, unknown = recorded_in(package), []
+    for name in dict.fromkeys(names):
+        for pattern, place in filter(None, (setters.derived.get(split_name(name)) for _, setters in recorded.own)):
+            yield error("invalid-value", f"{name} is derived from {', '.join(pattern.names)}; set that", place)
+        holders = (rows.get(join_name(holder)) for holder in prefixes(split_name(name)))
+        is_listed = name in rows or any(row and row.type == "object" for row in holders)
+        if not is_listed and not any(setters.knows(name) for _, setters in recorded.records):
+            unknown.append(name)
+    yield from unknown_setters(package, unknown, rows)
 
 
 class _Recorder:

@@ -1,13 +1,14 @@
 """`valuesFrom`: values that a configuration reads from its package."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from krm_setters import __version__
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading
-from krm_setters.kube.resources import Document, without_host_annotations
+from krm_setters.kube.resources import Document, is_named, without_host_annotations
 from krm_setters.package.package import Package, folders_of
 from krm_setters.package.pipeline import kptfiles
-from krm_setters.places import Place, Resource
+from krm_setters.places import Place
 from krm_setters.values.config import Argument, Config, config_map_data
 from krm_setters.values.names import split_name
 from krm_setters.values.setters import LookedUp, Setters
@@ -16,6 +17,8 @@ from krm_setters.yaml.paths import Path, parse_query, select
 from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string, string_at, value_at
 
 CLUSTER_FACTS = "cluster-facts"
+_FACTS_REFERENCE = Entries({"kind": Text("ConfigMap"), "name": Text(CLUSTER_FACTS)})
+_REF = "configMapRef"
 _ITEM_SOURCES = ("fieldPath", "kubernetesVersion", "kubernetesAPIs", "functionVersion")
 
 
@@ -44,10 +47,10 @@ class _Lookups:
 
     def read(self, entry: Value, path: Path) -> None:
         prefix = string_at(entry, "name")
-        if len(entries_at(entry).keys() & {"configMapRef", "downwardAPI"}) != 1:
+        if len(entries_at(entry).keys() & {_REF, "downwardAPI"}) != 1:
             self.problems.append(self.config.fault("an entry takes either configMapRef or downwardAPI", *path))
-        elif reference := entries_at(entry, "configMapRef"):
-            self._add(prefix, self._config_map(prefix, reference, self.config.place(*path)), path)
+        elif value_at(entry, _REF):
+            self._add(prefix, self._config_map(prefix, _config_map_reference(entry), self.config.place(*path)), path)
         for index, item in enumerate(items_at(entry, "downwardAPI", "items")):
             name = ".".join(filter(None, (prefix, string_at(item, "name"))))
             item_path = (*path, "downwardAPI", "items", index)
@@ -63,7 +66,7 @@ class _Lookups:
             self.problems += failure.diagnostics
 
     def _config_map(self, prefix: str, reference: Entries, place: Place | None) -> Iterator[LookedUp]:
-        document = self._resource(Entries({**reference, "kind": Text("ConfigMap")}))
+        document = self._resource(reference)
         with reading(document.source):
             data = entries_at(document.value(), "data")
         for key, value in config_map_data(data):
@@ -92,7 +95,7 @@ class _Lookups:
     def _field(self, item: Entries) -> tuple[Value, Place]:
         if reference := entries_at(item, "resourceRef"):
             document = self._resource(reference)
-        elif own := kptfiles(self.package).get(self.package.folder):
+        elif own := self._kptfiles.get(self.package.folder):
             document = own
         else:
             raise _Unresolved("fieldPath reads the package's Kptfile, and none is visible; name a resourceRef")
@@ -120,14 +123,26 @@ class _Lookups:
             )
         return value
 
+    @cached_property
+    def _kptfiles(self) -> dict[str, Document]:
+        return kptfiles(self.package)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Document]]:
+        """The resources that any entry may ask for, found in one pass."""
+        entries = items_at(self.config.body, "valuesFrom")
+        items = [item for entry in entries for item in items_at(entry, "downwardAPI", "items")]
+        references = [_FACTS_REFERENCE, *(_config_map_reference(entry) for entry in entries if value_at(entry, _REF))]
+        references += filter(None, (entries_at(item, "resourceRef") for item in items))
+        found: dict[str, list[Document]] = {_word(reference): [] for reference in references}
+        for document in self.package.find(found.keys(), lambda r: not found.keys().isdisjoint((r.name, r.kind, ""))):
+            for word in found.keys() & {document.resource.name, document.resource.kind, ""}:
+                found[word].append(document)
+        return found
+
     def _candidates(self, reference: Entries) -> list[Document]:
-        wanted = [string_at(reference, key) for key in ("apiVersion", "kind", "name", "namespace")]
-
-        def matches(resource: Resource) -> bool:
-            return all(text in ("", actual) for text, actual in zip(wanted, resource, strict=False))
-
-        found = self.package.find(wanted[2] or wanted[1], matches)
-        subpackages = kptfiles(self.package).keys() - {self.package.folder} if len(found) > 1 else set()
+        found = [document for document in self._by_word[_word(reference)] if is_named(document.resource, reference)]
+        subpackages = self._kptfiles.keys() - {self.package.folder} if len(found) > 1 else set()
         return [document for document in found if subpackages.isdisjoint(folders_of(document.resource.file))] or found
 
     def _resource(self, reference: Entries) -> Document:
@@ -138,4 +153,10 @@ class _Lookups:
         return found[0]
 
 
-_FACTS_REFERENCE = Entries({"kind": Text("ConfigMap"), "name": Text(CLUSTER_FACTS)})
+def _config_map_reference(entry: Value) -> Entries:
+    return Entries({**entries_at(entry, _REF), "kind": Text("ConfigMap")})
+
+
+def _word(reference: Entries) -> str:
+    """A text that the resource's source must hold."""
+    return string_at(reference, "name") or string_at(reference, "kind")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Set
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
@@ -16,6 +16,7 @@ from krm_setters.places import Resource, Source
 from krm_setters.yaml.paths import Path
 
 Selector = Callable[[Document], bool]
+_MOST_WORDS = 100  # Looking for more than these in a text costs as much as parsing it.
 
 
 def folders_of(file: str) -> Iterator[str]:
@@ -158,11 +159,11 @@ class Package:
         """Those of one source that are in view. Raises Failure if it does not parse."""
         return list(filter(self.shows, self._store.documents(source, wanted)))
 
-    def find(self, word: str, wanted: Callable[[Resource], bool]) -> list[Document]:
-        """Only sources that hold the word are parsed. A file with no marker need not be YAML at all."""
+    def find(self, words: Set[str], wanted: Callable[[Resource], bool]) -> list[Document]:
+        """Only sources that hold one of the words are parsed. A file with no marker need not be YAML at all."""
         found = []
         for source in self.sources:
-            if word in source.text:
+            if len(words) > _MOST_WORDS or any(word in source.text for word in words):
                 with suppress(Failure):
                     found += self.documents(source, wanted)
         return found

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading, warning
-from krm_setters.kube.resources import Document
+from krm_setters.kube.resources import Document, is_named
 from krm_setters.package.package import Package, is_inside
 from krm_setters.places import Place
 from krm_setters.values.config import Config, read_config
@@ -77,9 +77,7 @@ def only_config(documents: list[Document], name: str, place: Place | None) -> Co
 
 
 def _matches(selector: Value, document: Document) -> bool:
-    resource = document.resource
-    names = zip(("apiVersion", "kind", "name", "namespace"), resource, strict=False)
-    return all(string_at(selector, key) in ("", actual) for key, actual in names) and all(
+    return is_named(document.resource, selector) and all(
         lookup(document.node, "metadata", group, key) and text_at(document.node, "metadata", group, key) == wanted
         for group in ("labels", "annotations")
         for key, wanted in entries_at(selector, group).items()

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from krm_setters.diagnostics import Failure, error
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.places import Place
-from krm_setters.yaml.nodes import too_deep
-from krm_setters.yaml.values import Entries, Value
+from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.nodes import YamlError, too_deep
+from krm_setters.yaml.values import Entries, Text, Value
 
 Name = tuple[str, ...]
 
@@ -88,6 +90,13 @@ class Tree:
                 child.drop(name[1:])
             if not name[1:] or (child.is_map and not child.children):
                 del self.children[name[0]]
+
+    def given_map(self, name: Name) -> Entries | None:
+        """The map that was given for a name, as YAML or as text."""
+        given = tree.given if (tree := self.find(name)) else None
+        with suppress(YamlError):  # The field that the text is for reports this.
+            given = as_collection(str(given)) if isinstance(given, Text) else given
+        return given if isinstance(given, Entries) else None
 
     def get(self, name: Name) -> Value | None:
         tree = self.find(name)

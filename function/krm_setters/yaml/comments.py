@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from operator import attrgetter
 
 from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text, parse
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import (
     BLOCK_STYLES,
+    START,
     Slot,
     content_column,
     content_start,
@@ -18,8 +18,6 @@ from krm_setters.yaml.slots import (
     line_start,
     starts_line,
 )
-
-_START = attrgetter("start_mark.index")
 
 
 def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, Node | None]:
@@ -41,7 +39,7 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
             gap = node.end_mark.index
             break
         children, gap = node.children, start + 1
-        index = bisect_right(children, offset, key=_START) - 1
+        index = bisect_right(children, offset, key=START) - 1
         if type(node) is Mapping:
             if index < 0:
                 break
@@ -55,7 +53,7 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
             path, index = (*path, name), index | 1
         else:
             column = content_column(text, node)
-            if column == dash_column and index + 1 < len(children) and (index < 0 or _START(children[index]) < line):
+            if column == dash_column and index + 1 < len(children) and (index < 0 or START(children[index]) < line):
                 index, gap = index + 1, line + column + 1
             if index < 0:
                 break
@@ -111,7 +109,7 @@ def all_comments(text: str) -> Iterator[tuple[Path, str]]:
     """Each with the path of the nearest value before it."""
     roots, offset = list(parse(text)), text.find("#")
     while roots and offset >= 0:
-        root = roots[max(bisect_right(roots, offset, key=_START) - 1, 0)]
+        root = roots[max(bisect_right(roots, offset, key=START) - 1, 0)]
         slot, start, _, _ = surroundings(text, root, offset)
         if start >= 0:
             offset = line_end(text, start)

@@ -5,13 +5,16 @@ lies between the two, so replacing head and body leaves it alone.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, Sequence, YamlError, key_text
 from krm_setters.yaml.paths import Path
 
 BLOCK_STYLES = ("|", ">")
+START = attrgetter("start_mark.index")
 _BLANKS_AND_COMMENTS = r"(?:\s|#.*)*+"
 
 
@@ -171,8 +174,10 @@ def slot_at(text: str, slot: Slot, path: Path) -> Slot | None:
     """The slot that is spelt out at a path, so not one behind an alias or a merge."""
     for step in path:
         node = slot.node
-        if isinstance(node, Mapping) and step in node.entries():
-            slot = child_slot(text, slot, node.children.index(node.entries()[str(step)]))
+        if isinstance(node, Mapping) and isinstance(step, str) and (child := node.entries().get(step)):
+            slot = child_slot(
+                text, slot, node.children.index(child, bisect_left(node.children, START(child), key=START))
+            )
         elif isinstance(node, Sequence) and isinstance(step, int) and step < len(node.children):
             slot = child_slot(text, slot, step)
         else:
