@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from benchmarks import inputs
 from benchmarks.inputs import VALUES, config_map, resource_list, resources, take, widget
+from benchmarks.phases import phases
 
 MB = 10**6
 OURS = ["krm-setters"]
@@ -88,6 +89,12 @@ class Bench:
             "One 6 MB resource, 100,000 markers",
             self.file(resource_list([widget(f"  rules:\n{rules}")], config_map(VALUES))),
         )
+
+    def profile(self) -> None:
+        header("Profile of 10 MB, three markers to a resource", "Phase", "Seconds", "Share")
+        found = phases(self.marked(10 * MB).read_text(), self.repeats)
+        for name, seconds in found.items():
+            row(name, f"{seconds:.2f}", f"{seconds / sum(found.values()):.0%}")
 
     def startup(self) -> None:
         header("Start-up", "20 KB on stdin", "python -c 'import yaml'", "Difference")
@@ -170,7 +177,7 @@ class Bench:
             row(name, *(f"{cost.seconds:.3f} s" for cost in costs))
 
 
-SUITES = ("stdin", "startup", "scale", "lists", "directory", "kpt", "container")
+SUITES = ("stdin", "profile", "startup", "scale", "lists", "directory", "kpt", "container")
 
 
 def main() -> None:

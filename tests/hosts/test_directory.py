@@ -43,6 +43,8 @@ def test_the_items_of_a_list_have_their_own_types(folder):
         (f"k: 1\n{FIELD}", "2:1", "duplicate key 'k'"),
         (f"a:\n  {FIELD}a: 2\n", "1:1", "duplicate key 'a'"),
         (f"a:\n\t{FIELD}", "2:1", "a tab cannot indent"),
+        (f"a:\xa01\n{FIELD}", "2:2", "no-break space"),
+        (f"```yaml\n{FIELD}", "1:1", "starts with ` needs quotes"),
         (f"a: 1\r{FIELD}", "1:5", "CR alone"),
         (f"a: 1\u2028{FIELD}", "1:5", "U+2028"),
     ],

@@ -5,7 +5,9 @@ from tests.support import cli, codes, filtered, marked
 M = marked("v")
 
 
-@pytest.mark.parametrize("marker", ["#kpt-set:${v}", "#  kpt-set :  ${v}  ", M + " # a note", "\t" + M])
+@pytest.mark.parametrize(
+    "marker", ["#kpt-set:${v}", "#  kpt-set :  ${v}  ", M + " # a note", "\t" + M, M.replace(" ", "\xa0") + "\xa0"]
+)
 def test_spellings_that_work(marker):
     assert filtered(f"k: old {marker}\n", "v=new").out == f"k: new {marker}\n"
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 INSIDE = "# kpt-set-inside"
-_OPENING = re.compile(r"#[ \t]*kpt-set[ \t]*:[ \t]*")
+_SPACES = " \t\xa0"  # Text that is copied from a web page has no-break spaces.
+_OPENING = re.compile(f"#[{_SPACES}]*kpt-set[{_SPACES}]*:[{_SPACES}]*")
 _NAME = re.compile(r"\$\{([^}]*)\}")
 
 
@@ -85,8 +86,8 @@ def read_marker(comment: str) -> tuple[Pattern, int, int]:
     if not opening:
         raise ValueError("it must start with `# kpt-set:`")
     names = list(_NAME.finditer(comment, 0, comment.rfind("}") + 1))
-    note = re.compile(r"[ \t]#").search(comment, names[-1].end() if names else opening.end())
-    text = comment[opening.end() : note.start() if note else None].rstrip(" \t")
+    note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
+    text = comment[opening.end() : note.start() if note else None].rstrip(_SPACES)
     pattern = parse_pattern(text)
     if not pattern.names:
         raise ValueError("it names no setter; write `${name}`")

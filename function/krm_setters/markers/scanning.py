@@ -17,7 +17,7 @@ from krm_setters.yaml.slots import Slot, line_end
 
 # `kpt-set`, a near miss of it, or the JSON comment of kpt 0.x.
 CANDIDATE = re.compile(
-    r"#[ \t]*(?:(?i:kpt[-_]?set)(?:[ \t]*[:$]|-inside\b)"
+    r"#[ \t\xa0]*(?:(?i:kpt[-_]?set)(?:[ \t\xa0]*[:$]|-inside\b)"
     r'|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"|#/definitions/io\.k8s\.cli\.))'
 )
 

@@ -184,8 +184,14 @@ def _syntax_error(text: str, error: Any) -> YamlError:
         return too_deep(mark.index)
     # The parser gives up at the end of the text, but the fault is where the unfinished thing began.
     offset = context.index if context and mark.index >= len(text) else mark.index
-    problem = "a tab cannot indent YAML" if text.startswith("\t", mark.index) else error.problem
-    return YamlError("syntax", f"invalid YAML: {problem} {error.context or ''}".rstrip(), offset)
+    problem = f"{error.problem} {error.context or ''}".rstrip()
+    if text.startswith("\t", mark.index):
+        problem = "a tab cannot indent YAML"
+    elif "cannot start any token" in problem:
+        problem = f"a value that starts with {text[mark.index]} needs quotes"
+    elif "\xa0" in "".join(text[: mark.index].rsplit("\n", 2)[-2:]):
+        problem += "; a no-break space (U+00A0) on this line or the one above is not a space to YAML"
+    return YamlError("syntax", f"invalid YAML: {problem}", offset)
 
 
 def _document(events: Iterator[Any], start: int) -> Node:
