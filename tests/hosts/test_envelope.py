@@ -90,3 +90,16 @@ def test_unreadable_input_gets_one_line(text, start, code):
 def test_check_setters_uses_its_own_data():
     done = cli(stdin=resource_list([ITEM], config("data: {v: new}\n", "CheckSetters")))
     assert (done.code, codes(done.err), data(done.out)[0]["items"]) == (1, ["drift"], data(ITEM))
+
+
+def test_create_and_list_take_a_plain_config_map():
+    text = resource_list([f"{WIDGET}k:\n- dev\n- stage\n"], config_map("v: '[stage, dev]'\n"))
+    created = cli("create", "-", stdin=text)
+    assert f"k: {M}\n" in created.out
+    listed = results(cli("list", "-", stdin=created.out))
+    assert [result["message"] for result in listed] == ["Name: v, Value: [dev, stage], Type: array, Count: 1"]
+
+
+def test_setting_annotations_keeps_those_of_the_host():
+    done = cli(stdin=resource_list([f"{WIDGET}{PLACED.rstrip()} {M}\n"], config_map("v: '{a: b}'\n")))
+    assert data(done.out)[0]["items"][0]["metadata"]["annotations"] == {"a": "b"} | data(PLACED)[0]["annotations"]

@@ -5,6 +5,7 @@ import pytest
 from tests.support import codes, config, config_map, data, filtered, marked
 
 M = marked("v")
+KEYED = "x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id]"
 POD = "apiVersion: v1\nkind: Pod\nspec:\n  "
 ENV = f"{POD}containers:\n  - env: {M}\n    - name: A\n      value: a {marked('a')}\n    # Keep.\n    - name: B\n"
 
@@ -70,3 +71,41 @@ def test_a_whole_value_on_the_command_line_wins_over_recorded_merges(folder, com
     folder.write({"setters.yaml": config("add: {v: [a]}\nremove: {v: [b]}\n"), "a.yaml": f"k: [] {M}\n"})
     folder.run(command, ".", "v=[b, c]")
     assert folder["a.yaml"] == f"k: [b, c] {M}\n"
+
+
+@pytest.mark.parametrize(
+    ("schema", "old", "change", "new"),
+    [
+        (
+            "x-kubernetes-list-type: set",
+            "[{op: a, v: [1]}]",
+            "add: {v: [{v: [1], op: a}, {op: b}]}",
+            "[{op: a, v: [1]}, {op: b}]",
+        ),
+        (KEYED, "[{id: a, x: 1}]", "add: {v: [{id: a, z: 2}]}", "[{id: a, x: 1, z: 2}]"),
+        (KEYED, "[{id: a, x: 1}, {id: b}]", "remove: {v: [a]}", "[{id: b}]"),
+        ("type: object", "{a: {b: 1, c: 2}}", "remove: {v: {a: [b]}}", "{a: {c: 2}}"),
+    ],
+)
+def test_a_setter_schema_says_what_an_element_is(folder, schema, old, change, new):
+    folder.write({"setters.yaml": config(f"{change}\nschema: {{properties: {{v: {{{schema}}}}}}}\n")})
+    folder.write({"a.yaml": f"k: {old} {M}\n"}).run("apply", ".")
+    assert folder["a.yaml"] == f"k: {new} {M}\n"
+
+
+def test_a_merged_value_is_validated(folder):
+    folder.write({"setters.yaml": config("schema: {properties: {v: {maxItems: 1}}}\n"), "a.yaml": f"k: [a] {M}\n"})
+    assert codes(folder.refuses("apply", ".", "v+=b")) == ["invalid-value"]
+
+
+def test_a_map_with_a_merge_key_spells_out_only_its_own_entries():
+    text = f"base: &b {{a: 1}}\nk: {M}\n  <<: *b\n  c: 2\n"
+    assert filtered(text, "v+={a: 1, d: 3}").out == text + "  d: 3\n"
+    assert data(filtered(text, "v-=a").out) == [{"base": {"a": 1}, "k": {"c": 2}}]
+
+
+def test_a_block_string_holds_a_map_as_text(folder):
+    text = f"k: | {M}\n  a: 1 # kept\n"
+    assert filtered(text, "v+={b: 2}").out == text + "  b: 2\n"
+    folder.write({"setters.yaml": config("data: {v: {c: [d]}}\n"), "a.yaml": text}).run("apply", ".")
+    assert folder["a.yaml"] == f"k: | {M}\n  c:\n  - d\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import codes, config, data
+from tests.support import codes, config, data, pipeline
 
 SETTERS = config("""\
 data:
@@ -64,3 +64,19 @@ def test_delete_leaves_the_text_in_longer_patterns(package):
 )
 def test_refusals(package, words, code):
     assert codes(package.refuses(*words.split())) == [code]
+
+
+def test_a_look_up_is_renamed_and_deleted(folder):
+    items = "valuesFrom:\n- downwardAPI:\n    items:\n    - {name: a, functionVersion: {}}\n"
+    other = "    - {name: z, functionVersion: {}}\n"
+    folder.write({"setters.yaml": config(items + other), "app.yaml": "k: x # kpt-set: ${a}\n"})
+    folder.run("rename", ".", "a", "b")
+    assert folder["setters.yaml"] == config(items.replace("name: a", "name: b") + other)
+    folder.run("delete", ".", "z")
+    assert folder["setters.yaml"] == config(items.replace("name: a", "name: b"))
+
+
+def test_two_records_in_one_kptfile(folder):
+    kptfile = pipeline("configMap: {a: x}") + "  - exec: krm-setters\n    configMap: {a: y}\n"
+    folder.write({"Kptfile": kptfile, "app.yaml": "k: x # kpt-set: ${a}\n"}).run("rename", ".", "a", "longer")
+    assert folder["Kptfile"] == kptfile.replace("{a:", "{longer:")

@@ -63,3 +63,11 @@ def test_the_published_schema_judges_whole_documents():
     (demo,) = data((ROOT / "testdata/demo/setters.yaml").read_text())
     assert validator.is_valid(demo)
     assert not validator.is_valid(demo | {"dta": {}})
+
+
+def test_defaults_fill_in_at_every_depth(folder):
+    element = "{properties: {port: {type: integer, default: 80}, note: {type: string, nullable: true}}}"
+    schema = f"{{properties: {{v: {{default: {{a: [{{}}]}}, additionalProperties: {{items: {element}}}}}}}}}"
+    folder.write({"setters.yaml": config(f"data: {{v: {{b: [{{note: null}}, {{port: '1'}}]}}}}\nschema: {schema}\n")})
+    folder.write({"app.yaml": f"k: {{}} {marked('v')}\n"}).run("apply", ".")
+    assert data(folder["app.yaml"]) == [{"k": {"a": [{"port": 80}], "b": [{"note": None, "port": 80}, {"port": 1}]}}]

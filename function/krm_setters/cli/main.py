@@ -1,6 +1,5 @@
-"""The entry point."""
+"""One run as a process: its streams and its exit code."""
 
-import gc
 import os
 import sys
 from typing import NoReturn
@@ -31,8 +30,6 @@ def main(words: list[str]) -> int:
 
 
 def run() -> NoReturn:
-    # Trees have no cycles, and the process is short: the collector would only walk millions of live nodes.
-    gc.disable()
     sys.setrecursionlimit(20 * MAX_DEPTH)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
