@@ -5,4 +5,4 @@
   entry: krm-setters check
   args: [.]
   pass_filenames: false
-  files: (?i)(\.ya?ml|(^|/)Kptfile|\.krmignore)$
+  always_run: true

@@ -43,7 +43,10 @@ def test_the_items_of_a_list_have_their_own_types(folder):
         (f"k: 1\n{FIELD}", "2:1", "duplicate key 'k'"),
         (f"a:\n  {FIELD}a: 2\n", "1:1", "duplicate key 'a'"),
         (f"a:\n\t{FIELD}", "2:1", "a tab cannot indent"),
-        (f"a:\xa01\n{FIELD}", "2:2", "no-break space"),
+        (f"a:\xa01\n{FIELD}", "2:2", "U+00A0"),
+        (f"# x\u2028y\n{FIELD}", "2:2", "U+2028"),
+        (f"{{{{- if .x }}}}\n{FIELD}", "1:3", ".krmignore"),
+        (f"kind: A\n{FIELD}kind: B\n", "3:7", "--- missing"),
         (f"```yaml\n{FIELD}", "1:1", "starts with ` needs quotes"),
         (f"a: 1\r{FIELD}", "1:5", "CR alone"),
         (f"a: 1\u2028{FIELD}", "1:5", "U+2028"),
@@ -77,7 +80,8 @@ def test_links_are_not_followed(folder):
     (folder.path / "file.yaml").symlink_to("../outside/a.yaml")
     (folder.path / "setters.yaml").symlink_to("../outside/new.yaml")
     folder.write({"own.yaml": FIELD}).run("apply", ".", "v=new")
-    assert codes(folder.refuses("apply", "file.yaml", "v=new")) == codes(folder.refuses("set", ".", "v=x")) == ["io"]
+    assert codes(folder.refuses("apply", "file.yaml", "v=new")) == ["io"]
+    assert "setters.yaml: error: cannot write it: a link" in folder.refuses("set", ".", "v=x")
     assert [path.read_text() for path in folder.path.parent.glob("outside/*")] == [FIELD]
 
 
@@ -94,3 +98,4 @@ def test_a_config_path_must_be_a_file_of_the_package(folder, path):
 def test_a_missing_path_and_an_empty_folder(folder):
     assert folder.refuses("apply", "absent").startswith("absent: error: cannot read it")
     assert "no YAML file" in folder.run("apply", ".", "v=1").err
+    assert "no YAML file" in folder.refuses("check", ".")

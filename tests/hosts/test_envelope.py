@@ -53,8 +53,9 @@ def test_every_layout_gives_the_same_answer_twice(layout):
 
 
 def test_json_stays_json():
-    output = json.loads(cli(stdin=json.dumps(data(INPUT)[0])).out)
-    assert (output["items"], output["results"][0]["tags"]["code"]) == (data(ITEM), "unused-value")
+    items = [{"emoji": "😀", "text": "\\ud83d\\ude00"}]
+    output = json.loads(cli(stdin=json.dumps(data(INPUT)[0] | {"items": items})).out)
+    assert (output["items"], output["results"][0]["tags"]["code"]) == (items, "unused-value")
 
 
 @pytest.mark.parametrize("items", ["", "items:\n", "items: []\n"])

@@ -46,8 +46,9 @@ def test_a_kill(tmp_path, count):
 def test_an_edit_after_a_kill_is_kept(folder):
     interrupted(folder.write(FILES), 3, ("os.rename",), "os.kill(os.getpid(), 9)")
     folder.write({"b.yaml": FIELD + "mine: 1\n"})
-    os.utime(folder.path / "b.yaml", (2**32, 2**32))
-    assert "interrupted run" in folder.run("apply", ".").err
+    os.utime(folder.path / "b.yaml", (0, 0))
+    assert "interrupted" in folder.refuses("check", ".")
+    assert "b.yaml: warning: left as it is" in folder.run("apply", ".").err
     assert texts(folder) == DONE | {"b.yaml": DONE["a.yaml"] + "mine: 1\n"}
 
 
@@ -56,6 +57,11 @@ def test_a_rename_that_fails_is_undone(folder, count):
     done = interrupted(folder.write(FILES), count, ("os.rename",), "raise OSError(16, 'busy')")
     assert (done.code, texts(folder)) == (1, FILES)
     assert "cannot replace it: busy" in done.err
+
+
+def test_ctrl_c_between_renames_is_undone(folder):
+    done = interrupted(folder.write(FILES), 3, ("os.rename",), "raise KeyboardInterrupt")
+    assert (done.code, texts(folder)) == (130, FILES)
 
 
 def test_a_write_that_runs_out_of_room(folder):

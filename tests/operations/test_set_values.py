@@ -24,12 +24,62 @@ def test_a_config_map_holds_only_strings(folder):
     assert data(folder["setters.yaml"])[0]["data"] == {"n": "2", "v": "- b\n- c\n"}
 
 
-@pytest.mark.parametrize("setters", [None, config_map("v: |\n  a: b\n"), config("data: {v: {a: b}}\n")])
-def test_one_entry_of_a_map(folder, setters):
-    folder.write({"a.yaml": f"k: {{a: b}} {M}\n"} | ({"setters.yaml": setters} if setters else {}))
-    assert folder.run("set", ".", "v.c=d", "v.e.f=1.10").err == ""
-    assert data(folder["a.yaml"]) == [{"k": {"a": "b", "c": "d", "e": {"f": "1.10"}}}]
-    folder.run("check", ".")
+MAP = f"k: {M}\n  ssl: true # why\n  port: 1\n  hosts: [a]\n"
+RECORDS = {
+    "nothing": None,
+    "an empty ApplySetters": config(""),
+    "text": config_map("v: |\n  ssl: true\n  port: 1\n  hosts: [a]\n"),
+    "dotted text": config_map("v.ssl: 'true'\nv.port: '1'\nv.hosts: '[a]'\n"),
+    "a map": config("data: {v: {ssl: true, port: 1, hosts: [a]}}\n"),
+    "dotted keys": config("data: {v.ssl: true, v.port: 1, v.hosts: [a]}\n"),
+    "both": config("data: {v: {ssl: true, hosts: [a]}, v.port: 1}\n"),
+    "a default": config("schema: {properties: {v: {default: {ssl: true, port: 1, hosts: [a]}}}}\n"),
+}
+# Each argument, and the entries that it changes.
+STEPS = [
+    ("v+={port: 2}", {"port": 2}),
+    ("v.port=3", {"port": 3}),
+    ("v.ssl=no", {"ssl": False}),
+    ("v.hosts+=b", {"hosts": ["a", "b"]}),
+    ("v+={hosts: [c]}", {"hosts": ["a", "b", "c"]}),
+    ("v.new.tag=1.10", {"new": {"tag": "1.10"}}),
+    ("v.user=me", {"user": "me"}),
+    ("v-=user", {"user": None}),
+    ("v.user=back", {"user": "back"}),
+]
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_map_is_changed_alike_however_it_is_recorded(folder, record):
+    folder.write({"a.yaml": MAP} | ({"setters.yaml": RECORDS[record]} if RECORDS[record] else {}))
+    expected = data(MAP)[0]["k"]
+    for argument, change in STEPS:
+        expected = {key: value for key, value in (expected | change).items() if value is not None}
+        assert folder.run("set", ".", argument).err == folder.run("check", ".").err == ""
+        assert data(folder["a.yaml"])[0]["k"] == data(folder.run("get", ".", "v").out)[0] == expected, argument
+        assert folder.run("set", ".", argument).out == "", argument
+        assert "# why" in folder["a.yaml"], argument
+    assert folder.run("get", ".", "v.port").out == "3\n"
+    assert "type-mismatch" in codes(folder.refuses("set", ".", "v.hosts=word"))
+    assert "type-changed" in codes(folder.run("set", ".", "v.port=word").err)
+    folder.run("set", ".", "v={only: x}")
+    assert record == "a default" or data(folder["a.yaml"]) == [{"k": {"only": "x"}}]
+
+
+def test_a_map_that_no_field_holds_whole(folder):
+    folder.write({"a.yaml": "k: a:1 # kpt-set: ${v.name}:${v.tag}\n"}).run("set", ".", "v.name=a", "v.tag=1")
+    assert folder.run("set", ".", "v={name: b, tag: 2}").out.startswith("a.yaml:1: k: a:1 -> b:2")
+    assert codes(folder.refuses("set", ".", "v=word")) == ["type-mismatch"]
+
+
+def test_recording_a_list_whole_warns_of_the_markers_inside(folder):
+    folder.write({"a.yaml": f"k: {M}\n- a {marked('w')}\n"})
+    assert codes(folder.run("set", ".", "v+=b").err) == ["overridden"]
+
+
+def test_an_error_names_no_line_that_was_never_written(folder):
+    folder.write({"setters.yaml": config("schema: {properties: {v: {maximum: 5}}}\n"), "a.yaml": f"k: 1 {M}\n"})
+    assert folder.refuses("set", ".", "v=9").startswith("setters.yaml: error: data.v: ")
 
 
 def test_merges_go_to_add_and_remove_if_data_has_no_value(folder):
@@ -56,7 +106,12 @@ def test_fields_that_differ_have_no_one_value_to_add_to(folder):
     assert folder.refuses("set", ".", "v+=c").startswith("a.yaml:2:1: error")
 
 
-@pytest.mark.parametrize("path", ["apps", "apps/a.yaml"])
-def test_a_plain_folder_of_a_package_gets_no_record_of_its_own(folder, path):
-    folder.write({"Kptfile": KPTFILE, "apps/a.yaml": f"k: old {M}\n"})
-    assert "give . as the path" in folder.refuses("set", path, "v=new")
+@pytest.mark.parametrize("root", [{"Kptfile": KPTFILE}, {"setters.yaml": config_map("v: old\n")}])
+@pytest.mark.parametrize("words", ["set apps v=new", "set apps/a.yaml v=new", "rename apps v w", "delete apps v"])
+def test_a_plain_folder_of_a_package_has_no_record_of_its_own(folder, root, words):
+    assert "give . as the path" in folder.write(root | {"apps/a.yaml": f"k: old {M}\n"}).refuses(*words.split())
+
+
+def test_a_configuration_that_another_function_shares_is_not_edited(folder):
+    kptfile = pipeline("configMap: &c {v: old}") + "  - {image: set-labels, configMap: *c}\n"
+    assert codes(folder.write({"Kptfile": kptfile, "a.yaml": f"k: old {M}\n"}).refuses("set", ".", "v=x")) == ["anchor"]

@@ -10,6 +10,12 @@ PATCH = f"- op: add\n      path: /data/pw\n      value: oldHUSH {M}"
 WAYS = {
     "in a Secret": {"s.yaml": f"{SECRET}stringData:\n  pw: oldHUSH {M}\n  other: HUSH2\n"},
     "by an anchor": {"s.yaml": f"{SECRET}x: &p oldHUSH {M}\nstringData: {{pw: *p}}\n"},
+    "by an anchored map": {"s.yaml": f"{SECRET}x: &p\n  pw: oldHUSH {M}\nstringData: *p\n"},
+    "beside an old one": {"s.yaml": f"{SECRET}data:\n  # pw: HUSH2\n  pw: oldHUSH {M}\n  x: !HUSH3\n  # HUSH4\n"},
+    "in a template": {
+        "s.yaml": f"kind: Template\nobjects:\n- kind: Secret\n  data:\n    pw: oldHUSH {M}\n    b: HUSH2\n"
+    },
+    "under a broken marker": {"s.yaml": f"{SECRET}data:\n  pw: oldHUSH {M[:-1]}\n"},
     "by its format": {"setters.yaml": config("data: {pw: aHUSH}\nschema: {properties: {pw: {format: password}}}\n")},
     "in a secretGenerator": {"k.yaml": "secretGenerator:\n- literals:\n  - pw=oldHUSH # kpt-set: pw=${pw}\n"},
     "in a patch": {"k.yaml": f"patches:\n- target: {{kind: Secret}}\n  patch: | # kpt-set-inside\n    {PATCH}\n"},
@@ -76,3 +82,11 @@ def test_the_rest_of_a_secret_field_is_hidden_in_its_marker(folder):
 def test_other_values_are_printed(folder):
     folder.write(WAYS["in a Secret"] | {"a.yaml": f"k: old {marked('v')}\n"})
     assert "+k: new" in folder.run("apply", ".", "v=new", "pw=x", "--dry-run").out
+
+
+def test_delete_does_not_leave_a_secret_in_a_pattern(folder):
+    folder.write(WAYS["in a Secret"] | {"a.yaml": "k: oldHUSH@pg # kpt-set: ${pw}@${host}\n"})
+    assert folder.refuses("delete", ".", "pw").startswith("a.yaml:1:1: error: k: the secret value")
+    for name in ("host", "pw"):
+        folder.run("delete", ".", name)
+    assert folder["a.yaml"] == "k: oldHUSH@pg\n"

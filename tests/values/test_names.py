@@ -52,3 +52,10 @@ def test_an_argument_joins_a_recorded_map(folder, setters):
 
 def test_arguments_that_make_up_a_whole_map_warn_of_what_goes():
     assert codes(filtered(f"k: {{a: b}} {marked('m')}\n", "m.c=d").err) == ["entries-dropped"]
+
+
+def test_an_argument_for_one_entry_keeps_comments_and_wins_over_a_recorded_removal(folder):
+    text = f"k: {marked('m')}\n  a: b # why\n"
+    folder.write({"setters.yaml": config("data: {m: {a: b}}\nremove: {m: [c]}\n"), "app.yaml": text})
+    folder.run("apply", ".", "m.c=d")
+    assert folder["app.yaml"] == text + "  c: d\n"

@@ -11,11 +11,11 @@ from krm_setters.cli.diffs import print_diffs
 from krm_setters.cli.printing import Printer
 from krm_setters.cli.streams import STDIN, read_stdin, run_function
 from krm_setters.cli.table import print_json, print_table
-from krm_setters.diagnostics import HIDDEN, Diagnostic, Failure, error, has_errors, reading, warning
+from krm_setters.diagnostics import HIDDEN, Diagnostic, Failure, error, has_errors, reading
 from krm_setters.hosts.directory import Directory, cannot, io_error
 from krm_setters.hosts.envelope import NotResourceList, open_envelope
 from krm_setters.hosts.reading import read_source
-from krm_setters.hosts.writing import finish_interrupted, write_all
+from krm_setters.hosts.writing import JOURNAL, finish_interrupted, was_interrupted, write_all
 from krm_setters.kube.resources import documents_in
 from krm_setters.operations.apply import apply
 from krm_setters.operations.check import check
@@ -30,7 +30,7 @@ from krm_setters.operations.set_values import set_values
 from krm_setters.package.package import Package
 from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE, only_config
 from krm_setters.package.secrets import Secrets
-from krm_setters.places import Place, Source
+from krm_setters.places import Place
 from krm_setters.values.config import OPERATIONS, SCHEMA_FILE, Argument, Config
 from krm_setters.yaml.rendering import document
 from krm_setters.yaml.values import Text
@@ -99,11 +99,13 @@ class _Command:
         options, directory = self.options, self.directory
         if options.command in WHOLE_FOLDER and os.path.isfile(options.path):
             raise Failure(io_error(directory.only, "this is not a folder"))
-        if options.writes and not options.dry_run and finish_interrupted(directory):
-            self.printer.problems([warning("io", "finished writing the files of an interrupted run")])
+        if options.writes and not options.dry_run and was_interrupted(directory):
+            self.printer.problems(finish_interrupted(directory))
         package = directory.read()
-        if not package.covered and options.command != "cluster-facts":
-            self.printer.problems([warning("io", "there is no YAML file here", Place(Source("", ""), -1))])
+        if notices := self._notices(package):
+            if options.command == "check":
+                raise Failure(*notices)
+            self.printer.problems(notice._replace(severity="warning") for notice in notices)
         for source in _with_progress(package.covered, "Reading"):
             package.scan(source)
         if not options.writes:
@@ -115,7 +117,8 @@ class _Command:
         self.printer.problems(map(secrets.redact, outcome.diagnostics))
         if has_errors(outcome.diagnostics):
             return 1
-        if SETTERS_FILE in outcome.edited and not package.source(SETTERS_FILE) and not after.source(KPTFILE):
+        needs_record = SETTERS_FILE in outcome.edited or options.command in ("rename", "delete")
+        if needs_record and not package.source(SETTERS_FILE) and not after.source(KPTFILE):
             directory.require_own_package()
         if options.dry_run:
             print_diffs(package, after, outcome, self._path_of)
@@ -124,6 +127,17 @@ class _Command:
             write_all(directory, _with_progress(sources, "Writing"), package)
             self.printer.changes(map(secrets.redact, _changes(package, outcome)))
         return 0
+
+    def _notices(self, package: Package) -> list[Diagnostic]:
+        """Ways in which the folder may not be the package that the user has in mind."""
+        found = [
+            io_error(name, "this is a symbolic link, so it is not read") for name in self.directory.linked_records()
+        ]
+        if was_interrupted(self.directory):
+            found.append(io_error(JOURNAL, "a run was interrupted; `krm-setters apply` finishes it"))
+        if not package.covered and self.options.command != "cluster-facts":
+            found.append(io_error("", "there is no YAML file here"))
+        return found
 
     def _change(self, package: Package) -> Outcome:
         options = self.options

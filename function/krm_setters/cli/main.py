@@ -9,8 +9,10 @@ from krm_setters.cli.streams import read_stdin, run_function
 from krm_setters.diagnostics import Failure, error
 from krm_setters.hosts.envelope import open_envelope
 from krm_setters.limits import MAX_DEPTH
+from krm_setters.yaml.nodes import YamlError
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+_OUT_OF_ROOM = error("limit", "the input needs more memory or nesting than this process is allowed")
 
 
 def main(words: list[str]) -> int:
@@ -23,14 +25,20 @@ def main(words: list[str]) -> int:
             return run_command(words)
         return run_function(open_envelope(read_stdin()[0]))
     except Failure as failure:
-        Printer().problems(failure.diagnostics)
+        problems = failure.diagnostics
+    except YamlError as problem:
+        problems = (error(problem.code, problem.message),)
     except (MemoryError, RecursionError):
-        Printer().problems([error("limit", "the input needs more memory or nesting than this process is allowed")])
+        problems = (_OUT_OF_ROOM,)
+    # Only here are the frames of the failed run freed.
+    Printer().problems(problems)
     return 1
 
 
 def run() -> NoReturn:
     sys.setrecursionlimit(20 * MAX_DEPTH)
+    if None in (sys.stdin, sys.stdout, sys.stderr):
+        sys.exit("krm-setters: error: stdin, stdout or stderr is closed; redirect it to /dev/null instead [io]")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:

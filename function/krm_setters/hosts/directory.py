@@ -33,6 +33,7 @@ class Directory:
         self.boms: dict[str, str] = {}
         self._names = (KPTFILE, *more_names)
         self._problems: list[Diagnostic] = []
+        self._tried: set[str] = set()
         self._allowance = MAX_INPUT_BYTES
 
     def path_of(self, name: str) -> str:
@@ -55,16 +56,19 @@ class Directory:
             context += self._read_more(sources, list(self._walk()))
         return Package.of(sources.values(), context, is_partial=bool(self.only))
 
+    def linked_records(self) -> list[str]:
+        return [name for name in (KPTFILE, SETTERS_FILE) if os.path.islink(self.path_of(name))]
+
     def require_own_package(self) -> None:
-        """Values that are recorded in a plain folder of a package would never be applied with that package."""
+        """A plain folder of a package cannot record values, or change the names in that package's records."""
         folder = os.path.abspath(self.root)
         while not os.path.lexists(os.path.join(folder, ".git")) and folder != (folder := os.path.dirname(folder)):
-            if os.path.isfile(os.path.join(folder, KPTFILE)):
+            if any(os.path.isfile(os.path.join(folder, name)) for name in (KPTFILE, SETTERS_FILE)):
                 message = f"values are recorded by the package that this is part of; give {os.path.relpath(folder)}"
                 raise Failure(io_error(self.only, f"{message} as the path"))
 
     def _read_more(self, sources: dict[str, Source], names: list[str]) -> list[str]:
-        wanted = [name for name in dict.fromkeys(names) if name not in sources and self.is_plain_file(name)]
+        wanted = [name for name in dict.fromkeys(names) if name not in self._tried and self.is_plain_file(name)]
         sources.update({name: source for name in wanted if (source := self._read(name))})
         return wanted
 
@@ -74,6 +78,7 @@ class Directory:
         return is_below and os.path.realpath(expected) == os.path.normpath(expected) and os.path.isfile(expected)
 
     def _read(self, name: str) -> Source | None:
+        self._tried.add(name)
         try:
             with open(self.path_of(name), "rb") as file:
                 source, self.boms[name] = read_source(name, file, self._allowance)

@@ -97,8 +97,16 @@ def _holds_nothing(node: nodes.Node) -> bool:
 
 def open_envelope(source: Source) -> Envelope:
     """Raises Failure if the input cannot be read at all."""
-    whole = Source(source.name, source.text, "resource-list")
+    whole = Source(source.name, _without_surrogates(source.text), "resource-list")
     return _cut_by_lines(whole) or Envelope(whole, [whole], None)
+
+
+def _without_surrogates(text: str) -> str:
+    """JSON may escape an emoji as two halves, which YAML does not allow."""
+    if not re.match(r'\s*\{\s*"', text):
+        return text
+    pair = r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})"
+    return re.sub(pair, lambda found: json.loads(f'"{found[0]}"') if found[1] else found[0], text)
 
 
 def _cut_by_lines(whole: Source) -> Envelope | None:

@@ -10,6 +10,7 @@ from krm_setters.hosts.envelope import Envelope
 from krm_setters.hosts.kpt_habits import moved_markers, outlast_kpt
 from krm_setters.hosts.results import spell_results
 from krm_setters.kube.fitting import shown
+from krm_setters.kube.resources import without_host_annotations
 from krm_setters.operations.apply import apply
 from krm_setters.operations.outcome import Outcome
 from krm_setters.package.package import Package
@@ -58,7 +59,7 @@ def respond(
 def _fields_set(outcome: Outcome) -> Iterator[Diagnostic]:
     texts: dict[int, str] = {}  # Most fields share their value with many others.
     for field, value, _ in outcome.assignments:
-        text = texts.get(id(value)) or texts.setdefault(id(value), shown(value))
+        text = texts.get(id(value)) or texts.setdefault(id(value), shown(without_host_annotations(value, field.path)))
         yield Diagnostic("info", "field-set", "set field value to", field.place, field.pattern.names, text)
 
 

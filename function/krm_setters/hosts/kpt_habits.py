@@ -6,6 +6,7 @@ marker changes sides both get it, and the spare is printed on the next field. A 
 copy. Without its ids an item is not copied into at all, but a detached header comment is lost: that is the last resort.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -48,11 +49,15 @@ def moved_markers(outcome: Outcome) -> Iterator[Diagnostic]:
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
     with_anchors = {name for name, source in outcome.edited.items() if "&" in source.text}
     for field, value, old in outcome.changes if with_anchors else ():
-        if field.source.name in with_anchors and field.pattern.sole_name and "&" in _line_above(field):
+        if (
+            field.source.name in with_anchors
+            and field.pattern.sole_name
+            and re.fullmatch(r"[^#]*&[^#]*", _line_above(field))
+        ):
             item, path = items(field.source).get(field.resource.address), field.path[:-1]
             holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
             anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)
-            if anchored and old is not None and _is_meant_for(load(anchored), value, old):
+            if item and _has_ids(item) and anchored and old is not None and _is_meant_for(load(anchored), value, old):
                 message = (
                     "kpt moved this marker here from after the anchor above; remove that anchor, or use flow style"
                 )
@@ -88,7 +93,7 @@ def outlast_kpt(package: Package, outcome: Outcome) -> None:
         assert before
         for old_item, new_item in zip(documents_in(before), documents_in(after), strict=True):
             fields = fields_by_item.get(old_item.resource.address)
-            if fields and any(lookup(old_item.node, *ANNOTATIONS, key) for key in ID_ANNOTATIONS):
+            if fields and _has_ids(old_item):
                 try:
                     edits += _Item(old_item, new_item).guard(fields)
                 except _NeedsIdsDropped:
@@ -99,6 +104,11 @@ def outlast_kpt(package: Package, outcome: Outcome) -> None:
                     )
                     outcome.diagnostics.append(warning("ids-dropped", message, old_item.place()))
         outcome.edited[name] = after.with_text(splice(after.text, edits))
+
+
+def _has_ids(item: Document) -> bool:
+    """Whether kpt sent the item, and will copy comments into it."""
+    return any(lookup(item.node, *ANNOTATIONS, key) for key in ID_ANNOTATIONS)
 
 
 def _without_ids(item: Document) -> list[Edit]:

@@ -1,20 +1,22 @@
 """Writes a run's files, all or none.
 
-Each new text is first staged beside its file. Once all are, a journal names them, and they are renamed into place.
+Each new text is first staged beside its file. Once all are, a journal names them with the digests of the old files,
+and they are renamed into place.
 A run that is killed before the journal has changed nothing; after it, the next run finishes the renaming.
 """
 
 import errno
+import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from krm_setters.diagnostics import Failure
+from krm_setters.diagnostics import Diagnostic, Failure, warning
 from krm_setters.hosts.directory import Directory, cannot
 from krm_setters.package.package import Package
-from krm_setters.places import Source
+from krm_setters.places import Place, Source
 
 JOURNAL = ".krm-setters-journal"
 _STAGED = ".krm-setters-new"
@@ -22,13 +24,14 @@ _STAGED = ".krm-setters-new"
 
 def write_all(directory: Directory, sources: Iterable[Source], original: Package) -> None:
     names = _stage_all(directory, sources)
-    for count, name in enumerate(names):
-        try:
+    try:
+        for name in names:
             _put_in_place(directory, name)
-        except Failure:
-            _discard(directory, names[count:])
-            _restore(directory, names[:count], original)
-            raise
+    except (Failure, KeyboardInterrupt):
+        done = [name for name in names if not os.path.lexists(_staged_path(directory, name))]
+        _discard(directory, names)
+        _restore(directory, done, original)
+        raise
     _remove(directory.path_of(JOURNAL))
 
 
@@ -44,7 +47,9 @@ def _stage_all(directory: Directory, sources: Iterable[Source]) -> list[str]:
         names = list(staged)
         if len(names) > 1 and not problems:
             try:
-                _stage(directory, Source(JOURNAL, json.dumps(names)), staged)
+                _stage(
+                    directory, Source(JOURNAL, json.dumps({name: _digest(directory, name) for name in names})), staged
+                )
                 _put_in_place(directory, JOURNAL)
             except OSError as problem:
                 problems.append(cannot("write", JOURNAL, problem))
@@ -57,7 +62,7 @@ def _stage_all(directory: Directory, sources: Iterable[Source]) -> list[str]:
 
 
 def _restore(directory: Directory, names: list[str], original: Package) -> None:
-    """For a rename that fails although its file could be staged, as over a file that is a mount point."""
+    """After Ctrl-C, or a rename that fails although its file could be staged, as over a mount point."""
     for name in names:
         if source := original.source(name):
             _stage(directory, source, [])
@@ -66,21 +71,34 @@ def _restore(directory: Directory, names: list[str], original: Package) -> None:
             _remove(directory.path_of(name))
 
 
-def finish_interrupted(directory: Directory) -> bool:
-    """Whether there was a run to finish. A file that was edited since then keeps that edit."""
-    if not directory.is_plain_file(JOURNAL):
-        return False
-    names = []
+def was_interrupted(directory: Directory) -> bool:
+    return directory.is_plain_file(JOURNAL)
+
+
+def finish_interrupted(directory: Directory) -> Iterator[Diagnostic]:
+    """A file that was edited or deleted since then stays so."""
+    digests = {}
     with suppress(OSError, ValueError, TypeError), open(directory.path_of(JOURNAL), encoding="utf-8") as file:
-        names = [name for name in json.load(file) if directory.is_plain_file(_staged_name(name))]
-    for name in names:
-        path, staged = directory.path_of(name), _staged_path(directory, name)
-        if os.path.lexists(path) and os.lstat(path).st_mtime_ns > os.stat(staged).st_mtime_ns:
-            _remove(staged)
-        else:
+        digests = {n: digest for n, digest in dict(json.load(file)).items() if directory.is_plain_file(_staged_name(n))}
+    for name, digest in digests.items():
+        place = Place(Source(name, ""), -1)
+        if _digest(directory, name) == digest:
+            if digest:
+                os.chmod(_staged_path(directory, name), stat.S_IMODE(os.stat(directory.path_of(name)).st_mode))
             _put_in_place(directory, name)
+            yield warning("io", "written now, for an interrupted run", place)
+        else:
+            _remove(_staged_path(directory, name))
+            yield warning("io", "left as it is: it has changed since an interrupted run meant to write it", place)
     _remove(directory.path_of(JOURNAL))
-    return True
+
+
+def _digest(directory: Directory, name: str) -> str:
+    path = directory.path_of(name)
+    if os.path.islink(path) or not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _staged_name(name: str) -> str:
@@ -97,10 +115,12 @@ def _stage(directory: Directory, source: Source, staged: list[str]) -> None:
     path, temporary = directory.path_of(name), _staged_path(directory, name)
     old = os.lstat(path) if os.path.lexists(path) else None
     if old and name not in directory.boms:
-        raise OSError(errno.EEXIST, "something that this run did not read has that name")
+        raise OSError(errno.EEXIST, "a link, or something else that this run did not read, has that name")
     # The rename would succeed whatever the file's mode.
     if old and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "the file is read-only for this user (in a container, pass --user)")
+    if not os.access(os.path.dirname(path) or ".", os.W_OK):
+        raise OSError(errno.EACCES, "its folder is read-only for this user (in a container, pass --user)")
     _remove(temporary)
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666)
     staged.append(name)

@@ -1,5 +1,6 @@
 """Gives a value the types of the field that it is for."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from krm_setters.diagnostics import Code, Diagnostic, Severity
@@ -10,7 +11,7 @@ from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.rendering import abridged, display
 from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, plain_kind, quoted
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, string, to_data, value_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string, to_data, value_at
 
 Findings = list[tuple[Path, Diagnostic]]  # Each with its path inside the value, and no place yet.
 
@@ -81,6 +82,12 @@ def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Item
     return as_collection(str(value)) if is_open else None
 
 
+def element_models(old: Value | None) -> Callable[[Value], Value | None]:
+    """A new element is typed like the first old one of its shape, or else like the first."""
+    firsts = {type(item): item for item in reversed(items_at(old))}
+    return lambda element: firsts.get(type(element), value_at(old, 0))
+
+
 def _fit_children(value: Items | Entries, schema: Schema, old: Value | None, findings: Findings, path: Path) -> Value:
     if isinstance(value, Entries):
         entries = Entries()
@@ -89,8 +96,8 @@ def _fit_children(value: Items | Entries, schema: Schema, old: Value | None, fin
             name = string(key) if schema.type else key
             entries[name] = fit(item, schema.at(key), value_at(old, key), findings, (*path, key))
         return entries.in_place_of(value)
-    element, model = schema.at(0), value_at(old, 0)
-    items = Items([fit(item, element, model, findings, (*path, index)) for index, item in enumerate(value)])
+    element, model_for = schema.at(0), element_models(old)
+    items = Items([fit(item, element, model_for(item), findings, (*path, index)) for index, item in enumerate(value)])
     for index, first in repeated_elements(items, schema):
         message = f"element {first} stands again in a list that allows no duplicates:"
         findings.append(((*path, index), Diagnostic("error", "duplicate-element", message, value=shown(items[index]))))

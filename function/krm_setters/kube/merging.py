@@ -3,12 +3,12 @@
 from typing import Literal
 
 from krm_setters.diagnostics import Diagnostic
-from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
+from krm_setters.kube.fitting import NOUNS, Findings, element_models, fit, shown
 from krm_setters.kube.identity import element_key
 from krm_setters.kube.schemas import Schema
 from krm_setters.yaml.loading import as_collection
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, value_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at
 
 Verb = Literal["add", "remove"]
 
@@ -17,9 +17,8 @@ def merge(verb: Verb, old: Value, change: Value, schema: Schema, findings: Findi
     if isinstance(change, Text):
         held = as_collection(str(change))
         # One element may be spelt like a map, as `Host: a` is among strings.
-        holds_strings = (
-            isinstance(old, Items) and (schema.at(0).type or getattr(value_at(old, 0), "kind", "")) == "string"
-        )
+        kinds = {schema.at(0).type} if schema.at(0).type else {item.kind for item in items_at(old)}
+        holds_strings = isinstance(old, Items) and kinds == {"string"}
         change = change if held is None or (holds_strings and isinstance(held, Entries)) else held
     if old.kind == "null":
         is_map = schema.type == "object" or (not schema.type and isinstance(change, Entries))
@@ -101,7 +100,8 @@ def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path
 def _remove(old: Value, change: Value, schema: Schema, findings: Findings, path: Path) -> Value:
     if isinstance(old, Items):
         elements = with_keys(_as_elements(old, change, schema), schema)
-        typed = [fit(element, schema.at(0), value_at(old, 0), findings, (*path, 0)) for element in elements]
+        model_for = element_models(old)
+        typed = [fit(element, schema.at(0), model_for(element), findings, (*path, 0)) for element in elements]
         findings += [(path, _lacks_key(item, schema)) for item in typed if element_key(item, schema) is None]
         gone = {element_key(item, schema) for item in typed}
         return Items(item for item in old if element_key(item, schema) not in gone).in_place_of(old)

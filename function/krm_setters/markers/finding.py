@@ -61,7 +61,7 @@ def _is_short(text: str) -> bool:
 def _is_edge(text: str, offset: int) -> bool:
     """Whether a word or number does not run across the offset. The dots of 1.21.3 are part of the number."""
     before, after = text[max(offset - 2, 0) : offset].rjust(2), text[offset : offset + 2].ljust(2)
-    return not re.match(r"(?s).\w\w|\d\.\d|.\d\.\d", before + after)
+    return not re.match(r"(?s).[\w\u0300-\u036f]{2}|\d\.\d|.\d\.\d", before + after)
 
 
 def with_markers(text: str, occurrences: list[Occurrence]) -> Pattern:

@@ -11,7 +11,7 @@ from krm_setters.markers.patterns import INSIDE, Pattern, names_marked_in, read_
 from krm_setters.places import Place, Resource, Source
 from krm_setters.yaml.comments import surroundings
 from krm_setters.yaml.loading import repeated_key
-from krm_setters.yaml.nodes import Alias, Node, Scalar, YamlError, key_text, parse, too_deep
+from krm_setters.yaml.nodes import Alias, Mapping, Node, Scalar, YamlError, key_text, parse, too_deep
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, line_end
 
@@ -40,6 +40,10 @@ class Field(NamedTuple):
     def key(self) -> tuple[str, Path, Path, Path]:
         """The same for the same field before and after an edit."""
         return self.source.name, self.resource.address, self.path, self.owner.address
+
+    def enclosing_keys(self) -> Iterator[tuple[str, Path, Path]]:
+        """How the key of each list or map around the field starts, from the outermost."""
+        return ((self.source.name, self.resource.address, self.path[:length]) for length in range(1, len(self.path)))
 
 
 class Scan(NamedTuple):
@@ -108,6 +112,10 @@ class _Scanner:
         node, depth = enclosing_resource(self.source, self.root, slot.path)
         if not (owner := self.owners.get(node)):
             owner = self.owners[node] = identify(self.source, node, (self.number, *slot.path[:depth]))
+            if isinstance(node, Mapping) and node.repeats("kind"):
+                message = "duplicate key 'kind': is a --- missing between two resources?"
+                place = Place(self.source, node.entries()["kind"].start_mark.index, owner)
+                self.found.diagnostics.append(error("duplicate-key", message, place))
         path, outer = slot.path[depth:], self.outer
         return (outer.resource or owner, outer.path + path, owner, path) if outer else (owner, path, owner, path)
 

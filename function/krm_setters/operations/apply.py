@@ -40,7 +40,7 @@ def apply_step(
     except Failure as failure:
         return Outcome(failure.diagnostics)
     failed = NameSet(split_name(name) for violation in violations for name in violation.setters)
-    outcome = assign(package, package.covered, setters, known, failed)
+    outcome = assign(package, package.fields, setters, known, failed)
     outcome.diagnostics = [*violations, *outcome.diagnostics, *_unused(package, setters)]
     outcome.setters.append(setters)
     return outcome
@@ -58,7 +58,7 @@ def _settled_setters(package: Package, config: Config, arguments: Sequence[Argum
     """A field that `valuesFrom` reads may itself be marked. It gives the value that it will have after this run."""
     setters = setters_of(package, config, arguments)
     read = dict.fromkeys(found.origin.source for found in setters.looked_up if found.origin)
-    marked = [source for source in read if package.covers(source) and package.fields_in(source)]
+    marked = [field for source in filter(package.covers, read) for field in package.fields_in(source)]
     if not marked:
         return setters
     unsettled: list[str] = []

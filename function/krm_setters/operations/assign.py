@@ -1,7 +1,6 @@
 """Writes setters' values into the marked fields of a package."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from krm_setters.diagnostics import Failure, error, has_errors, warning, yaml_error
@@ -20,15 +19,14 @@ from krm_setters.yaml.edits import Edit, layouts_in, replace
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
 from krm_setters.yaml.slots import Slot, is_block_string, slot_at
-from krm_setters.yaml.updating import update
+from krm_setters.yaml.updating import require_value, update
 from krm_setters.yaml.values import Value
 
 
-def assign(package: Package, sources: Iterable[Source], setters: Setters, known: KnownValues, skip: NameSet) -> Outcome:
+def assign(package: Package, fields: list[Field], setters: Setters, known: KnownValues, skip: NameSet) -> Outcome:
     """Leaves out the fields of the setters in `skip`, whose errors are reported already."""
     assigner = _Assigner(package, setters, known, skip)
     outcome, done = assigner.outcome, assigner.done
-    fields = [field for source in sources for field in package.fields_in(source)]
     # Two kinds of field wait for another round: one whose marker has to move, and a merge around other marked fields.
     while fields:
         waiting = assigner.run(fields)
@@ -50,7 +48,7 @@ def assign(package: Package, sources: Iterable[Source], setters: Setters, known:
 
 class _Assigner:
     def __init__(self, package: Package, setters: Setters, known: KnownValues, skip: NameSet) -> None:
-        self.types = FieldTypes(package)
+        self.package, self.types = package, FieldTypes(package)
         self.values = FieldValues(setters, self.types, known)
         self.given = cache(lambda pattern: None if skip.touches_any(pattern.names) else given_for(pattern, setters))
         self.layouts = lru_cache(1)(layouts_in)
@@ -58,6 +56,7 @@ class _Assigner:
         self.outcome = Outcome()
         self.done: set[object] = set()
         self.moved: dict[object, Value] = {}  # By the key of a list: the element that had its marker.
+        self.updated: list[tuple[Field, Value]] = []
         self.merged_around: dict[str, None] = {}  # The sources in which a merge has marked fields inside.
 
     def run(self, fields: list[Field]) -> list[str]:
@@ -86,7 +85,18 @@ class _Assigner:
         if again:
             self.done.update(field.key for field, _ in work if id(field) not in waiting)
         self.outcome.splice(edits)
+        self._read_back()
         return list(again)
+
+    def _read_back(self) -> None:
+        updated, self.updated = self.updated, []
+        edited = filter(None, map(self.outcome.edited.get, {field.source.name for field, _ in updated}))
+        nodes = {field.key: field.slot.node for source in edited for field in self.package.scan(source).fields}
+        for field, value in updated if not has_errors(self.outcome.diagnostics) else ():
+            try:
+                require_value(nodes.get(field.key), value, field.place.offset)
+            except YamlError as problem:
+                self.outcome.diagnostics.append(yaml_error(field.source, problem))
 
     def _set(self, field: Field, given: Given) -> list[Edit]:
         text = field.source.text
@@ -100,7 +110,10 @@ class _Assigner:
         self.outcome.assignments.append(Assignment(field, new, was if was is not None or new is old else old))
         if new is old:
             return []
-        return (update if given.merges else replace)(text, field.slot, new, self.layouts(text))
+        if not given.keeps_entries:
+            return replace(text, field.slot, new, self.layouts(text))
+        self.updated.append((field, new))
+        return update(text, field.slot, new, self.layouts(text))
 
     def _warn_if_overridden(self, field: Field, given: Given, holder: Field, holder_given: Given) -> None:
         """A marker that goes with its element needs no warning."""
@@ -132,16 +145,19 @@ class _Assigner:
 
 def _is_list_on_element(field: Field, given: Given) -> bool:
     node = field.slot.node
-    return bool(field.pattern.sole_name) and isinstance(node, Scalar) and not is_block_string(node) and given.is_list
+    if not field.pattern.sole_name or not isinstance(node, Scalar) or is_block_string(node):
+        return False
+    # A string that starts with a dash is not a list where the element holds just that text.
+    return given.is_list and not (node.value == given.value and node.style and not given.merges)
 
 
 def _nested(work: list[tuple[Field, Given]]) -> tuple[dict[int, tuple[Field, Given]], dict[int, Field]]:
     """By id: the replaced collection around each field that has one, and the merges that have other fields inside."""
     holders = {field.key[:3]: (field, given) for field, given in work if isinstance(field.slot.node, Collection)}
     ignored, waiting = {}, {}
-    for field, _ in work if holders else ():
-        keys = ((*field.key[:2], field.path[:length]) for length in range(1, len(field.path)))
-        for holder, given in filter(None, map(holders.get, keys)):
+    resources = {key[:2] for key in holders}
+    for field in (field for field, _ in work if resources and (field.source.name, field.resource.address) in resources):
+        for holder, given in filter(None, map(holders.get, field.enclosing_keys())):
             if not given.is_merge:
                 ignored[id(field)] = holder, given
                 break

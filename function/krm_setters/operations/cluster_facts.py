@@ -4,7 +4,8 @@ from krm_setters.diagnostics import Failure, error
 from krm_setters.operations.outcome import Outcome
 from krm_setters.package.lookups import CLUSTER_FACTS, bare_version
 from krm_setters.package.package import Package
-from krm_setters.package.recording import as_recorded, edit_document, local_config, map_at
+from krm_setters.package.recording import edit_document, local_config, map_at
+from krm_setters.package.sections import as_recorded
 from krm_setters.places import Place, Source
 from krm_setters.values.config import Config
 from krm_setters.yaml.values import from_data

@@ -11,8 +11,10 @@ from krm_setters.operations.marking import Marking, Scope, Wanted, documents_to_
 from krm_setters.operations.outcome import Outcome
 from krm_setters.package.package import Package
 from krm_setters.package.recorded import Record, recorded_in
-from krm_setters.package.recording import as_recorded, edit_records, homes_of, map_at, put_values, with_a_record
+from krm_setters.package.recording import edit_records, homes_of, map_at, with_a_record
+from krm_setters.package.sections import Section
 from krm_setters.values.config import Config
+from krm_setters.values.names import split_name
 from krm_setters.yaml.loading import as_collection, load
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import select
@@ -56,11 +58,11 @@ def create(
 
         def write(index: int, record: Record, document: Entries) -> None:
             config = record.setters.config
-            here = {name: as_recorded(value, config) for name, value in new.items() if index in homes[name]}
-            if here:
-                put_values(map_at(document, config.path_to("data")), here)
-            for name in here if type_ and config.kind == "ApplySetters" else ():
-                map_at(document, ("schema", "properties", name))["type"] = string(str(type_))
+            data = Section(document, config, "data")
+            for name in (name for name in new if index in homes[name]):
+                data.put(split_name(name), new[name])
+                if type_ and config.kind == "ApplySetters":
+                    map_at(document, ("schema", "properties", name))["type"] = string(type_)
 
         done = edit_records(marked, write)
         outcome.record_difference(package, done)

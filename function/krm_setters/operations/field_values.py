@@ -1,7 +1,7 @@
 """Works out the value that one marked field should hold."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from krm_setters.diagnostics import Code, Diagnostic, has_errors
 from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
@@ -32,7 +32,12 @@ class Given(NamedTuple):
     merges: Sequence[tuple[Verb, Value]]
     declared: Schema
     entry: Text | None = None  # From an `add` to a map around the setter: a scalar takes it as its value.
-    is_typed_in: bool = False  # Whether the value is a map of nothing but dotted arguments.
+    from_arguments: Literal["none", "some", "all"] = "none"  # How many of a map's entries are dotted arguments.
+
+    @property
+    def keeps_entries(self) -> bool:
+        """Whether the entries that stay keep their bytes and comments."""
+        return bool(self.merges) or self.from_arguments != "none"
 
     @property
     def is_merge(self) -> bool:
@@ -58,8 +63,10 @@ def given_for(pattern: Pattern, setters: Setters) -> Given | None:
         name = split_name(pattern.sole_name)
         entry, tree = setters.merges.added_entry(name), setters.values.find(name)
         merges = setters.merges.of(name) or ([] if entry is None else [("add", entry)])
-        is_typed_in = bool(tree and tree.given is None and not any(tree.places()))
-        return Given(setters.values.get(name), parts, merges, setters.declared.of(name), entry, is_typed_in)
+        given = Given(setters.values.get(name), parts, merges, setters.declared.of(name), entry)
+        if tree and tree.is_map and tree.children and any(leaf.place is None for _, leaf in tree.leaves()):
+            return given._replace(from_arguments="some" if tree.given is not None or any(tree.places()) else "all")
+        return given
     names = (name for name in map(split_name, pattern.names) if setters.merges.added_entry(name) is None)
     merges = [change for name in names for change in setters.merges.of(name)]
     texts = {name: part for name, part in parts.items() if isinstance(part, Text)}
@@ -144,9 +151,10 @@ class FieldValues:
         new = old if given.value is None else fit(given.value, schema, old, findings)
         for verb, change in given.merges:
             new = merge(verb, new, change, schema, findings)
-        if not given.merges or has_errors(finding for _, finding in findings) or new.kind == "null":
+        if not given.keeps_entries or has_errors(finding for _, finding in findings) or new.kind == "null":
             return new
-        findings += self.setters.checks.check(split_name(field.pattern.names[0]), new)
+        if given.merges:
+            findings += self.setters.checks.check(split_name(field.pattern.names[0]), new)
         return new if given.value is None else keeping(old, new, schema)
 
     def _as_yaml_text(self, field: Field, given: Given, old: Text, findings: Findings) -> Value:
@@ -166,7 +174,7 @@ class FieldValues:
 def _dropped_entries(given: Given, old: Value, new: Value) -> Findings:
     """Where the user may well have meant to change only some entries."""
     dropped = len(old.keys() - new.keys()) if isinstance(old, Entries) and isinstance(new, Entries) else 0
-    if dropped and given.is_typed_in:
+    if dropped and given.from_arguments == "all":
         reason = "the dotted arguments make up the whole map; to keep the rest, write name+={key: value}"
     elif dropped and given.is_merge and all(verb == "add" for verb, _ in given.merges):
         reason = "this map is atomic, so add replaces it"

@@ -17,12 +17,12 @@ from krm_setters.package.field_types import FieldTypes
 from krm_setters.package.package import Package
 from krm_setters.package.recorded import recorded_in
 from krm_setters.values.config import untyped
-from krm_setters.values.names import NameSet, join_name, split_name
+from krm_setters.values.names import NameSet, join_name, prefixes, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.rendering import display
-from krm_setters.yaml.values import Text, Value, identity, string
+from krm_setters.yaml.values import Text, Value, identity, string, value_at
 
 _TYPE_NAMES = {"integer": "int", "number": "float", "boolean": "bool", "array": "array", "object": "object"}
 
@@ -95,8 +95,11 @@ def get_value(package: Package, name: str) -> Value:
         raise Failure(error("values-differ", message, other.field.place, name))
     if row and row.value is not None and (row.is_recorded or all(use.agrees for use in row.uses)):
         return row.value
-    for record in reversed(recorded_in(package).records):
-        if (value := record.setters.get(name)) is not None:
+    parts = split_name(name)
+    holders = ((rows.get(join_name(holder)), parts[len(holder) :]) for holder in prefixes(parts[:-1]))
+    entries = [value_at(holder.value, *keys) for holder, keys in holders if holder and holder.uses]
+    for value in (*entries, *(setters.get(name) for _, setters in reversed(recorded_in(package).records))):
+        if value is not None:
             return value
     if not row:
         raise Failure(*unknown_setters(package, [name], rows))
@@ -122,7 +125,7 @@ def _names_in(setters: Setters, marked: dict[str, list[Field]]) -> Iterator[str]
     given = NameSet(names)
     for name in dict.fromkeys([*names, *(name for name in declared if not given.touches(name))]):
         holders = [name[:length] for length in range(1, len(name)) if join_name(name[:length]) in marked]
-        if join_name(name) in marked or not any((tree := setters.values.find(h)) and tree.is_map for h in holders):
+        if join_name(name) in marked or all((tree := setters.values.find(h)) and not tree.is_map for h in holders):
             yield join_name(name)
 
 

@@ -17,6 +17,7 @@ from krm_setters.package.pipeline import KPTFILE
 from krm_setters.package.recorded import recorded_in
 from krm_setters.places import Place, Source
 from krm_setters.values.config import OPERATIONS, Config
+from krm_setters.yaml import nodes
 from krm_setters.yaml.edits import Edit
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Collection, Scalar, Sequence, YamlError
@@ -77,11 +78,8 @@ class Marking:
                 self.collections[_likeness(want.collection)].append(name)
         self.sizes = {len(want.collection) for want in wanted.values() if want.collection is not None}
         self.marked = {field.key[:3]: field for field in package.fields}
-        self.holders = {
-            (*field.key[:2], field.path[:length]): field.pattern.names[0]
-            for field in (package.fields if self.collections else ())
-            for length in range(1, len(field.path))
-        }
+        inner = package.fields if self.collections else ()
+        self.holders = {key: field.pattern.names[0] for field in inner for key in field.enclosing_keys()}
         self.found: dict[str, Value] = {}  # What each setter holds where it was first marked.
         self.matched: set[str] = set()
         self.outcome = Outcome(package.ignored_markers)
@@ -109,8 +107,8 @@ class Marking:
         self.outcome.splice(self.edits)
         return self.outcome
 
-    def _visit(self, document: Document, slot: Slot, chosen: set[Path] | None, inside: str | None) -> None:
-        """`chosen` are the only paths to mark, if any are. `inside` is the setter of a list or map around the slot."""
+    def _visit(self, document: Document, slot: Slot, chosen: set[Path] | None, barred: str | None) -> None:
+        """`chosen` are the only paths to mark, if any are. `barred` says why nothing here can be marked."""
         path = slot.path
         is_named = chosen is not None and path in chosen
         if path and path[-1] in ("apiVersion", "kind") and not (is_named and len(path) > 1):
@@ -119,13 +117,15 @@ class Marking:
             return
         field = self.marked.get((document.source.name, document.resource.address, path))
         match = self._match(document, slot, field) if path and (chosen is None or is_named) else None
-        if match and self._mark(document, slot, field, match, inside):
-            inside = match.pattern.names[0]
+        pattern = field and field.pattern
+        if match and self._mark(document, slot, field, match, barred):
+            pattern = match.pattern
         elif is_named:
             chosen = None  # The value may be in one of the named field's elements.
-        inside = inside or (field.pattern.names[0] if field else None)
+        barred = barred or (f"it is inside the value of the setter {pattern.names[0]!r}" if pattern else None)
         for child in child_slots(document.source.text, slot):
-            self._visit(document, child, chosen, inside)
+            is_twice = isinstance(slot.node, nodes.Mapping) and slot.node.repeats(str(child.path[-1]))
+            self._visit(document, child, chosen, f"the key {child.path[-1]!r} stands twice" if is_twice else barred)
 
     def _match(self, document: Document, slot: Slot, field: Field | None) -> _Match | None:
         try:
@@ -139,12 +139,14 @@ class Marking:
             self.matched.update(clash.args)
             return None
 
-    def _mark(self, document: Document, slot: Slot, field: Field | None, match: _Match, inside: str | None) -> bool:
+    def _mark(self, document: Document, slot: Slot, field: Field | None, match: _Match, barred: str | None) -> bool:
         pattern, values, obstacle = match
         place, text = document.place(slot.key or slot.node, slot.path), document.source.text
         self.matched.update(values)
-        if inside:
-            obstacle = f"it is inside the value of the setter {inside!r}"
+        if barred:
+            obstacle = barred
+        elif any(literal.count("{{") > literal.count("}}") for literal in pattern.literals[:-1]):
+            obstacle = "the text is inside a template's {{ }}"
         elif not field and (inner := self.holders.get((document.source.name, document.resource.address, slot.path))):
             obstacle = f"it would override the marker of {inner!r} inside it"
         elif not pattern.is_writable:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors
+from krm_setters.kube.resources import is_secret_data
 from krm_setters.markers.patterns import Pattern, parse_pattern, substituted, whole
 from krm_setters.markers.scanning import Field
 from krm_setters.markers.splitting import held_text
@@ -14,7 +15,9 @@ from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.partial import KnownValues
 from krm_setters.package.package import Package
 from krm_setters.package.recorded import NAMED_SECTIONS, Record, recorded_in
-from krm_setters.package.recording import edit_records, entries_by_name
+from krm_setters.package.recording import edit_records
+from krm_setters.package.secrets import Secrets
+from krm_setters.package.sections import entries_by_name
 from krm_setters.places import Source
 from krm_setters.values.names import Name, NameSet, join_name, split_name
 from krm_setters.yaml.edits import Edit
@@ -50,7 +53,7 @@ class _Change:
         outcome.diagnostics += self.package.ignored_markers
         edits: dict[Source, list[Edit]] = defaultdict(list)
         for field in self.package.fields:
-            if any(map(self._covers, map(split_name, field.pattern.names))):
+            if any(self._covered(field.pattern)):
                 outcome.diagnostics.append(self._change_marker(field, edits))
         outcome.splice(edits)
         if not has_errors(outcome.diagnostics):
@@ -75,6 +78,8 @@ class _Change:
             is_recorded = any(setters.knows(self.new_spelt) for _, setters in self.records)
             if is_recorded or any(name[: len(self.new)] == self.new for name in names if taken.touches(name)):
                 yield error("name-in-use", f"the name {self.new_spelt!r} is in use")
+        if self.new is None and Secrets(self.package).names.touches(self.old):
+            yield from self._exposures()
         for row in self.rows.values():
             holder = split_name(row.name)
             if (
@@ -84,6 +89,22 @@ class _Change:
             ):
                 message = f"this would change the map {row.name!r}, which is set whole here"
                 yield error("name-in-use", message, row.uses[0].field.place)
+
+    def _exposures(self) -> Iterator[Diagnostic]:
+        """Text that is left in a pattern is no longer known to be secret, except in a Secret."""
+        patterns = [found for _, setters in self.records for found in setters.derived.values()]
+        for field in self.package.fields:
+            if not is_secret_data(field.resource, field.path) and not all(self._covered(field.pattern)):
+                patterns.append((field.pattern, field.place))
+        for pattern, place in patterns:
+            if any(self._covered(pattern)):
+                message = (
+                    f"the secret value of {self.spelt!r} would stay in this pattern; delete its other setters first"
+                )
+                yield error("name-in-use", message, place, self.spelt)
+
+    def _covered(self, pattern: Pattern) -> Iterator[bool]:
+        return (self._covers(split_name(name)) for name in pattern.names)
 
     def _covers(self, name: Name) -> bool:
         return name == self.old or (self.is_map and name[: len(self.old)] == self.old)
@@ -103,7 +124,7 @@ class _Change:
 
     def _change_marker(self, field: Field, edits: dict[Source, list[Edit]]) -> Diagnostic:
         node = field.slot.node
-        keeps_others = not all(map(self._covers, map(split_name, field.pattern.names)))
+        keeps_others = not all(self._covered(field.pattern))
 
         def text_of(name: str) -> str | None:
             if not keeps_others:

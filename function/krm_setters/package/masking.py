@@ -5,13 +5,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from krm_setters.diagnostics import HIDDEN
-from krm_setters.kube.resources import Document, documents_in, is_secret_data
-from krm_setters.markers.scanning import CANDIDATE
-from krm_setters.package.secrets import Secrets
+from krm_setters.kube.resources import Document, documents_in
+from krm_setters.package.secrets import Secrets, is_secret_at
 from krm_setters.places import Source
 from krm_setters.yaml.nodes import Collection, Node, Scalar, YamlError, descendants, resolved
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.slots import Slot, content_end, content_start, entry_start, is_block_string, line_end, walk
+from krm_setters.yaml.slots import (
+    Slot,
+    content_end,
+    content_start,
+    entry_start,
+    is_block,
+    is_block_string,
+    line_end,
+    starts_line,
+    walk,
+)
 from krm_setters.yaml.values import Text
 
 Span = tuple[int, int]
@@ -61,7 +70,7 @@ def _spans(source: Source, secrets: Secrets) -> Iterator[Span]:
         for document in documents_in(source):
             for slot in walk(source.text, document.slot):
                 if slot.path and _is_hidden(document, slot.path, secrets):
-                    yield from _marker_spans(source.text, slot)
+                    yield from _comment_spans(source.text, slot)
                     if not isinstance(slot.node, Collection):
                         yield from _scalar_spans(source.text, resolved(slot.node) or slot.node)
 
@@ -69,19 +78,21 @@ def _spans(source: Source, secrets: Secrets) -> Iterator[Span]:
 def _is_hidden(document: Document, path: Path, secrets: Secrets) -> bool:
     name = secrets.recorded.name_at(document.source.name, document.resource, path) if secrets.names.names else None
     is_record = secrets.names.touches(name) if name else not {"default", "enum", "example"}.isdisjoint(path)
-    return (name is not None and is_record) or is_secret_data(document.resource, path)
+    return (name is not None and is_record) or is_secret_at(document.source, document.resource, path)
 
 
-def _marker_spans(text: str, slot: Slot) -> Iterator[Span]:
-    """A marker repeats the text of its field that no setter gives."""
-    for found in CANDIDATE.finditer(text, entry_start(text, slot), line_end(text, content_end(text, slot.node))):
-        start, end = found.start(), line_end(text, found.start())
-        if not re.fullmatch(r"#\s*kpt-set\s*:\s*\$\{[^}]*\}\s*", text[start:end]):
-            yield start + 1, end
+def _comment_spans(text: str, slot: Slot) -> Iterator[Span]:
+    """A marker repeats the text of its field that no setter gives, and another comment may be an old password."""
+    end = slot.node.end_mark.index
+    end = end if is_block(slot.node) and starts_line(text, end) else line_end(text, end)
+    for found in re.compile(r"(?<!\S)#[^\r\n]*").finditer(text, entry_start(text, slot), end):
+        if not re.fullmatch(r"#\s*kpt-set\s*:\s*\$\{[^}]*\}\s*", found[0]):
+            yield found.start() + 1, found.end()
 
 
 def _scalar_spans(text: str, root: Node) -> Iterator[Span]:
     for node in descendants(root):
         if isinstance(node, Scalar):
-            start = content_start(text, node)
-            yield line_end(text, start) if is_block_string(node) else start, content_end(text, node)
+            # To YAML, an unquoted password that starts with ! or & is a tag or an anchor.
+            start = line_end(text, content_start(text, node)) if is_block_string(node) else node.start_mark.index
+            yield start, content_end(text, node)

@@ -88,7 +88,7 @@ def kptfiles(package: Package) -> dict[str, Document]:
     """By folder: subpackages before their parents, and siblings by name."""
     found = {}
     for source in package.sources:
-        if posixpath.basename(source.name) == KPTFILE or (source.shape != "file" and KPTFILE in source.text):
+        if posixpath.basename(source.name) == KPTFILE if source.shape == "file" else KPTFILE in source.text:
             for document in package.documents(source, lambda resource: resource.kind == KPTFILE):
                 if posixpath.basename(document.resource.file) in (KPTFILE, ""):
                     found[posixpath.dirname(document.resource.file)] = document

@@ -1,21 +1,20 @@
 """Writes values where a package keeps them, with the comments and layout there intact."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from krm_setters.diagnostics import Failure, error, reading
-from krm_setters.kube.resources import LOCAL_CONFIG, Document
+from krm_setters.kube.resources import LOCAL_CONFIG, Document, documents_in
 from krm_setters.package.package import Package
 from krm_setters.package.pipeline import KPTFILE, MUTATORS, PROGRAM, SETTERS_FILE, kptfiles
-from krm_setters.package.recorded import Record, Recorded, name_along, recorded_in
+from krm_setters.package.recorded import Record, Recorded, recorded_in
 from krm_setters.places import Source
-from krm_setters.values.config import Config
-from krm_setters.values.names import Name, split_name
-from krm_setters.yaml.edits import layouts_in, splice
+from krm_setters.yaml.edits import Edit, layouts_in, splice
+from krm_setters.yaml.nodes import Alias, Collection, Node, YamlError, descendants
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.rendering import document as document_text
-from krm_setters.yaml.updating import update
-from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, from_data, items_at, string
+from krm_setters.yaml.updating import require_value, update
+from krm_setters.yaml.values import Entries, Items, Value, entries_at, from_data, items_at, string
 
 
 def edit_document(document: Document, change: Callable[[Entries], object]) -> Source:
@@ -24,7 +23,21 @@ def edit_document(document: Document, change: Callable[[Entries], object]) -> So
     with reading(document.source):
         value = entries_at(document.value())
         change(value)
-        return document.source.with_text(splice(text, update(text, document.slot, value, layouts_in(text))))
+        edits = update(text, document.slot, value, layouts_in(text))
+        _refuse_shared(document.node, edits)
+        source = document.source.with_text(splice(text, edits))
+        nodes = (new.node for new in documents_in(source) if new.resource.address == document.resource.address)
+        if edits:
+            require_value(next(nodes, None), value, edits[0][0])
+    return source
+
+
+def _refuse_shared(root: Node, edits: list[Edit]) -> None:
+    """Another function's configuration may be an alias of ours."""
+    for target in {node.target for node in descendants(root) if isinstance(node, Alias)}:
+        start, end = target.start_mark.index, target.end_mark.index
+        if isinstance(target, Collection) and any(start < edit[0] < end for edit in edits):
+            raise YamlError("anchor", f"this would change what the aliases of &{target.anchor} hold too", start)
 
 
 def map_at(root: Entries, path: Path) -> Entries:
@@ -39,33 +52,6 @@ def map_at(root: Entries, path: Path) -> Entries:
             holder = holder[str(key)]
     assert isinstance(holder, Entries)
     return holder
-
-
-def entries_by_name(section: Entries, keys: Path = ()) -> Iterator[tuple[Name, Entries, str]]:
-    """Each setter that a section such as `data` spells out, with the map and the key that hold it."""
-    for key, value in list(section.items()):
-        yield name_along((*keys, key)), section, key
-        if isinstance(value, Entries):
-            yield from entries_by_name(value, (*keys, key))
-
-
-def put_values(section: Entries, values: Mapping[str, Value]) -> None:
-    places = {name: (holder, key) for name, holder, key in entries_by_name(section)}
-    for spelt, value in values.items():
-        name = split_name(spelt)
-        holder, key = places.get(name, (section, spelt))
-        if name not in places and name[:-1] in places:
-            outer, outer_key = places[name[:-1]]
-            if isinstance(inner := outer[outer_key], Entries):
-                holder, key = inner, name[-1]
-        holder[key] = value
-
-
-def as_recorded(value: Value, config: Config) -> Value:
-    """A ConfigMap holds only strings, so that Kubernetes and the catalog can read it."""
-    if config.kind != "ConfigMap":
-        return value
-    return string(value if isinstance(value, Text) else document_text(value) if value else document_text(value).strip())
 
 
 def local_config(api_version: str, kind: str, name: str, **body: object) -> str:

@@ -1,19 +1,21 @@
 """Which setters are secret, and how their values are kept out of diagnostics."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from krm_setters.diagnostics import HIDDEN, Diagnostic, has_errors
+from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.kube.resources import is_secret_data
 from krm_setters.kube.schemas import OpenApi
 from krm_setters.markers.scanning import Field
 from krm_setters.package.package import Package
 from krm_setters.package.recorded import recorded_in
-from krm_setters.places import Place, Source
+from krm_setters.places import Place, Resource, Source
 from krm_setters.values.names import Name, NameSet, prefixes, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.nodes import Collection
+from krm_setters.yaml.paths import Path
 
 _Link = tuple[Name, Name]  # A setter, and one that it is made from.
 
@@ -42,9 +44,9 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for source in self.package.sources:
             fields, problems, _ = self.package.scan(source)
-            if problems and has_errors(problems):
-                yield ()  # A file that cannot be read may be a Secret.
-            if fields and any(word in source.text for word in ("Secret", "secretGenerator", "/stringData")):
+            if problems and any(map(_may_be_in_a_secret, problems)):
+                yield ()
+            if fields and ("ecret" in source.text or "stringData" in source.text):
                 yield from (split_name(name) for field in fields if _is_secret(field) for name in field.pattern.names)
         for setters in self.setters:
             yield from _passwords(setters.declared.root, ())
@@ -66,9 +68,8 @@ class Secrets:
         """Printing a marked list or map prints the marked fields inside it."""
         holders = {field.key[:3]: field for field in self.fields if isinstance(field.slot.node, Collection)}
         for field in self.fields if holders else ():
-            for length in range(1, len(field.path)):
-                if holder := holders.get((*field.key[:2], field.path[:length])):
-                    yield from ((split_name(holder.pattern.names[0]), split_name(part)) for part in field.pattern.names)
+            for holder in filter(None, map(holders.get, field.enclosing_keys())):
+                yield from ((split_name(holder.pattern.names[0]), split_name(part)) for part in field.pattern.names)
 
     @cached_property
     def _fields_by_resource(self) -> dict[object, list[Field]]:
@@ -98,20 +99,40 @@ class Secrets:
             pending += [*below.pop(name, ()), *(end for holder in prefixes(name) for end in at.pop(holder, ()))]
 
 
+def _may_be_in_a_secret(problem: Diagnostic) -> bool:
+    """A file that cannot be read, or a marker that cannot, does not say which setters are secret."""
+    place = problem.place
+    return problem.severity == "error" or bool(
+        place and place.path and place.resource and is_secret_at(place.source, place.resource, place.path)
+    )
+
+
 def _is_secret(field: Field) -> bool:
-    if is_secret_data(field.resource, field.path):
+    source = field.source
+    if is_secret_data(field.resource, field.path) or is_secret_at(source, field.owner, field.owner_path):
         return True
-    if field.owner.kind == "Secret":
-        # An anchor may carry the value into the Secret's data.
-        return is_secret_data(field.owner, field.owner_path) or bool(field.slot.node.anchor)
-    return not field.owner.kind and field.owner_path[1:2] == ("value",) and _patches_a_secret(field.source)
+    if field.slot.node.anchor:
+        return _names_a_secret(source)  # An alias may carry the value into its data.
+    return not field.owner.kind and field.owner_path[1:2] == ("value",) and _patches_a_secret(source)
+
+
+def is_secret_at(source: Source, resource: Resource, path: Path) -> bool:
+    """Secrets also stand inside lists and templates, where they are not resources to us."""
+    is_wrapped = resource.kind in ("", "Template") and "data" in path
+    return is_secret_data(resource, path) or (is_wrapped and _names_a_secret(source))
+
+
+@lru_cache(maxsize=1)
+def _names_a_secret(source: Source) -> bool:
+    return bool(re.search(r"""kind["']?: *["']?Secret(List)?\b""", source.text))
 
 
 @lru_cache(maxsize=1)
 def _patches_a_secret(source: Source) -> bool:
     """A JSON patch names the fields that it sets, and the kustomization around it names the kind."""
-    outer = source.holder[0].text if source.holder else ""
-    return "/stringData" in source.text or ("/data" in source.text and "Secret" in outer)
+    return "/stringData" in source.text or bool(
+        "/data" in source.text and source.holder and _names_a_secret(source.holder[0])
+    )
 
 
 def _passwords(schema: OpenApi, name: Name) -> Iterator[Name]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from krm_setters.kube.merging import Verb
 from krm_setters.places import Place
 from krm_setters.values.names import Name, Tree, prefixes
-from krm_setters.yaml.values import Text, Value, value_at
+from krm_setters.yaml.values import Items, Text, Value, value_at
 
 
 class Merges:
@@ -37,5 +37,9 @@ class Merges:
         return found
 
     def drop(self, name: Name) -> None:
-        for _, tree in self._by_top_name.get(name[0], ()):
+        """Those that would undo a value for the name."""
+        for verb, tree in self._by_top_name.get(name[0], ()):
             tree.drop(name)
+            for holder in prefixes(name[:-1]) if verb == "remove" else ():
+                if (keys := tree.find(holder)) and isinstance(keys.given, Items):
+                    keys.given = Items(key for key in keys.given if key != name[len(holder)])

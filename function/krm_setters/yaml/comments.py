@@ -29,8 +29,8 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
     - any key on the way to the value that its map holds twice.
     """
     line = line_start(text, offset)
-    before = text[line:offset].rstrip()
-    dash_column = len(before) - 1 if before and not before.strip(" -") else None
+    # A comment beside a bare dash belongs to the element that starts below it.
+    dash_column = len(before) - 1 if (before := text[line:offset].rstrip()) and not before.strip(" -") else None
     node, key, repeated, indent, in_flow = root, None, None, -1, False
     path: Path = ()
     gap = 0  # The end of the last token before the offset.
@@ -48,7 +48,7 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
             if offset < gap:
                 return Slot(key), -1, False, None
             name = key.value if type(key) is Scalar else key_text(key)
-            if 2 * len(node.entries()) < len(children) and node.repeats(name):
+            if node.repeats(name):
                 repeated = key
             path, index = (*path, name), index | 1
         else:

@@ -128,7 +128,8 @@ def _block_string(
     folds = was_block and text[content_start(text, node)] == ">" and "\n" not in value.removesuffix("\n")
     if not can_be_literal(value) or not 0 < indent < 10 or would_swallow(text, body_end, margin + indent):
         return None
-    if value.endswith("\n\n") and skip(r"\r?\n *\r?\n", text, body_end) > body_end:
+    # With `|+`, any blank line that follows would become part of the string.
+    if value.endswith("\n\n") and (body_end == len(text) or skip(r"\r?\n *\r?\n", text, body_end) > body_end):
         return None
     header, lines = literal(value, indent, ">" if folds else "|")
     lines = indented(lines, margin)

@@ -4,7 +4,18 @@ from functools import lru_cache
 
 from krm_setters.limits import MAX_ALIAS_NODES, MAX_DEPTH
 from krm_setters.yaml.comments import comment_beside, lines_above
-from krm_setters.yaml.nodes import MERGE_KEY, Alias, Mapping, Node, Scalar, YamlError, parse, resolved, too_deep
+from krm_setters.yaml.nodes import (
+    MERGE_KEY,
+    TEMPLATE_HINT,
+    Alias,
+    Mapping,
+    Node,
+    Scalar,
+    YamlError,
+    parse,
+    resolved,
+    too_deep,
+)
 from krm_setters.yaml.slots import Slot, child_slots, content_end, is_block, line_end
 from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, scalar_value
 
@@ -76,7 +87,7 @@ class _Loader:
         for key_node, child in zip(node.children[::2], node.children[1::2], strict=True):
             key = resolved(key_node)
             if not isinstance(key, Scalar):
-                raise YamlError("syntax", "a key must be a scalar", key_node.start_mark.index)
+                raise YamlError("syntax", "a key must be a scalar" + TEMPLATE_HINT, key_node.start_mark.index)
             if key.value in entries:
                 raise repeated_key(key_node, key.value)
             if key.value != MERGE_KEY or key.style:

@@ -34,6 +34,7 @@ else:
     Scalar = yaml.ScalarEvent
 
 MERGE_KEY = "<<"
+TEMPLATE_HINT = "; if this file is a template, name it in .krmignore"
 
 
 class YamlError(Exception):
@@ -79,6 +80,8 @@ class Mapping(Collection):
         return self._entries
 
     def repeats(self, key: str) -> bool:
+        if 2 * len(self.entries()) == len(self.children):
+            return False
         if self._counts is None:
             self._counts = Counter(map(key_text, self.children[::2]))
         return self._counts[key] > 1
@@ -185,12 +188,15 @@ def _syntax_error(text: str, error: Any) -> YamlError:
     # The parser gives up at the end of the text, but the fault is where the unfinished thing began.
     offset = context.index if context and mark.index >= len(text) else mark.index
     problem = f"{error.problem} {error.context or ''}".rstrip()
+    near = "".join(text[: mark.index].rsplit("\n", 2)[-2:]) + text[mark.index : mark.index + 2]
     if text.startswith("\t", mark.index):
         problem = "a tab cannot indent YAML"
     elif "cannot start any token" in problem:
         problem = f"a value that starts with {text[mark.index]} needs quotes"
-    elif "\xa0" in "".join(text[: mark.index].rsplit("\n", 2)[-2:]):
-        problem += "; a no-break space (U+00A0) on this line or the one above is not a space to YAML"
+    elif found := re.search("[\xa0\x85\u2028\u2029\ufeff]", near):
+        problem += f"; the cause may be the invisible U+{ord(found[0]):04X} on this line or the one above"
+    elif "{{" in near:
+        problem += TEMPLATE_HINT
     return YamlError("syntax", f"invalid YAML: {problem}", offset)
 
 

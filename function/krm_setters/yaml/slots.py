@@ -159,7 +159,7 @@ def head_span(text: str, slot: Slot) -> tuple[int, int]:
     start = content_start(text, node)
     if is_block_string(node):
         return start, skip(r".[-+0-9]*", text, start)
-    if slot.key and is_empty(node) and ":" not in text[slot.key.end_mark.index : start]:
+    if slot.key and is_empty(node) and skip(_BLANKS_AND_COMMENTS, text, slot.key.end_mark.index) >= start:
         raise YamlError("syntax", "a key needs a colon before it can take a value", slot.key.start_mark.index)
     return start, node.end_mark.index
 

@@ -8,16 +8,30 @@ from collections.abc import Callable
 from krm_setters.yaml.comments import lines_above
 from krm_setters.yaml.edits import Edit, GetLayout, layout_before, layouts_in, lines_at, replace, splice
 from krm_setters.yaml.loading import load
-from krm_setters.yaml.nodes import MERGE_KEY, Mapping, Node, Sequence, key_text, parse
+from krm_setters.yaml.nodes import (
+    MERGE_KEY,
+    Alias,
+    Collection,
+    Mapping,
+    Node,
+    Sequence,
+    YamlError,
+    descendants,
+    key_text,
+    parse,
+)
 from krm_setters.yaml.rendering import block, indented, inline, inline_entry, spell_key
 from krm_setters.yaml.slots import (
     Slot,
+    child_slot,
     child_slots,
     content_column,
     content_end,
     content_start,
     entry_start,
+    head_span,
     is_block,
+    is_block_string,
     line_end,
     line_start,
     newline_of,
@@ -41,18 +55,47 @@ def update(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edit
     ]
     if not is_block(slot.node):
         return edits + _flow_edits(text, slot, pairs, added)
-    edits += _block_removals(text, slot, pairs)
+    edits += _block_removals(text, slot, pairs, bool(added))
     if added:
         end, column = line_end(text, content_end(text, slot.node)), content_column(text, slot.node)
+        end = max([end, *(edit[1] for edit in edits)])
+        if end == len(text) and not any(edit[1] == end for edit in edits):
+            edits += _without_final_break(text, slot)
         lines = block(added, layout_before(text, end, column, added, layouts))
         edits.append((end, end, lines_at(text, end, indented(lines, column), added)))
     return edits
 
 
+def _last_string(text: str, slot: Slot) -> Slot | None:
+    """The block string that a value ends in, if it does."""
+    while isinstance(slot.node, Collection) and not slot.node.flow:
+        slot = child_slot(text, slot, len(slot.node.children) - 1)
+    return slot if is_block_string(slot.node) else None
+
+
+def _without_final_break(text: str, slot: Slot) -> list[Edit]:
+    """A block string at the very end has no last line break, and must not gain the one before the new entries."""
+    if not (last := _last_string(text, slot)):
+        return []
+    start, end = head_span(text, last)
+    return [(start, end, text[start:end].replace("+", "").replace("-", "") + "-")]
+
+
 def update_text(text: str, change: Callable[[Value], Value]) -> str:
     """Changes the one document that a string holds."""
     (root,) = parse(text)
-    return splice(text, update(text, Slot(root), change(load(root)), layouts_in(text)))
+    value = change(load(root))
+    new = splice(text, update(text, Slot(root), value, layouts_in(text)))
+    require_value(next(parse(new), None), value, 0)
+    return new
+
+
+def require_value(node: Node | None, value: Value, offset: int) -> None:
+    """Reads an update back, so that a layout that was never foreseen is refused and not changed in silence."""
+    if node and any(isinstance(inner, Alias) for inner in descendants(node)):
+        return  # An alias follows its anchor, which may have changed too.
+    if not node or not is_same(load(node), value):
+        raise YamlError("syntax", "the YAML here is laid out so that this change would alter another value", offset)
 
 
 def _match(text: str, slot: Slot, value: Value) -> tuple[_Pairs, Items | Entries]:
@@ -100,8 +143,8 @@ def _to_write(node: Mapping, value: Entries) -> Entries | None:
     return Entries({MERGE_KEY: load(node.entries()[MERGE_KEY]), **own})
 
 
-def _block_removals(text: str, slot: Slot, pairs: _Pairs) -> list[Edit]:
-    """Each entry goes with its lines, and with the comment that stands right above it."""
+def _block_removals(text: str, slot: Slot, pairs: _Pairs, has_more: bool) -> list[Edit]:
+    """Each entry goes with its lines, the comment right above it, and any that is indented under it."""
     edits: list[Edit] = []
     first_kept = next(index for index, (_, new) in enumerate(pairs) if new is not None)
     floor = (slot.key or slot.node).start_mark.index
@@ -110,17 +153,31 @@ def _block_removals(text: str, slot: Slot, pairs: _Pairs) -> list[Edit]:
         end = line_end(text, content_end(text, pairs[first_kept - 1][0].node))
         edits.append((start, skip(r"\s*", text, end), ""))
         pairs = pairs[first_kept:]
+    kept = None
     for child, new in pairs:
         end = line_end(text, content_end(text, child.node))
-        if new is None:
+        if new is not None:
+            kept = child
+        else:
+            end = skip(rf"(?:(?:\r?\n *(?=\r?\n))*\r?\n {{{child.indent + 1},}}#[^\r\n]*)*", text, end)
+            if kept and (above := _last_string(text, kept)):
+                end = _sparing(text, above, end)
             start = line_start(text, entry_start(text, child))
             for line in reversed(lines_above(text, child, floor)):
                 if not text.startswith(" " * child.indent + "#", line):
                     break
                 start = line
             edits.append(_whole_lines(text, start, end, edits[-1][1] if edits else 0))
+            if end == len(text) and kept and _last_string(text, kept) and not has_more:
+                edits.append((end, end, newline_of(text)))  # That line break is part of the string.
         floor = end
     return edits
+
+
+def _sparing(text: str, string: Slot, end: int) -> int:
+    """The end of an entry that goes, with the blank lines that would otherwise join the block string above it."""
+    keeps_blanks = "+" in text[slice(*head_span(text, string))]
+    return skip(r"(?:\r?\n[ \t]*(?=\r?\n))*" if keeps_blanks else r"(?:(?:\r?\n)+[ \t]+(?=\r?\n))*", text, end)
 
 
 def _whole_lines(text: str, start: int, end: int, taken: int) -> Edit:
