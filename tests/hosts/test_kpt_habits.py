@@ -74,3 +74,11 @@ def test_a_marker_on_the_first_entry_of_an_anchored_map_works(folder):
     text = f"{WIDGET}k: &x\n  limits: {M}\n    cpu: old\n"
     folder.write({"app.yaml": text}).kpt("eval", "--exec", "krm-setters", "--", "v={cpu: new}")
     assert folder["app.yaml"] == text.replace("old", "new")
+
+
+@pytest.mark.parametrize("value", ["a\n\n", "\ta\nb"])
+def test_strings_that_kpt_cannot_keep_as_blocks(folder, value):
+    folder.write({"app.yaml": f"{WIDGET}k: old {M}\n# Next.\nnext: 1\n"})
+    for _ in range(2):
+        folder.kpt("eval", "--exec", "krm-setters", "--", f"v={value}")
+        assert data(folder["app.yaml"])[0]["k"] == value

@@ -44,6 +44,12 @@ def test_rename_moves_an_entry_out_of_its_map(package):
     package.run("check", ".")
 
 
+def test_a_moved_entry_takes_its_comment_along(folder):
+    folder.write({"setters.yaml": config("data:\n  db:\n    host: h # why\n    port: 1\n")})
+    folder.run("rename", ".", "db.host", "host")
+    assert folder["setters.yaml"].endswith("  db:\n    port: 1\n  host: h # why\n")
+
+
 def test_delete_leaves_the_text_in_longer_patterns(package):
     package.run("delete", ".", "tag")
     assert package["app.yaml"].splitlines()[:2] == ['tag: "1" # a note', "image: pg:1 # kpt-set: ${db.host}:1"]

@@ -115,3 +115,49 @@ def test_a_plain_folder_of_a_package_has_no_record_of_its_own(folder, root, word
 def test_a_configuration_that_another_function_shares_is_not_edited(folder):
     kptfile = pipeline("configMap: &c {v: old}") + "  - {image: set-labels, configMap: *c}\n"
     assert codes(folder.write({"Kptfile": kptfile, "a.yaml": f"k: old {M}\n"}).refuses("set", ".", "v=x")) == ["anchor"]
+
+
+@pytest.mark.parametrize("record", ["nothing", "an empty ApplySetters"])
+@pytest.mark.parametrize(
+    ("old", "commands", "new"),
+    [
+        ('["1.29", "1.30"]', ["v-=1.29", "v+=1.30", "v+=a:\tb"], ["1.30", "a:\tb"]),
+        ("{l: [a, b], x: 1}", ["v-=x", "v.l-=a", "v.typo-=a"], {"l": ["b"]}),
+        ("{l: [a, b], x: 1}", ["v.l-=a", "v-=x"], {"l": ["b"]}),
+        ("{a: 1}", ["v-=a"], {}),
+        ("[a]", ["v-=b v+=b v+=c v=[d]"], ["d", "c"]),
+    ],
+)
+def test_merges_give_the_same_in_each_kind_of_record(folder, record, old, commands, new):
+    folder.write({"a.yaml": f"k: {old} {M}\n"} | ({"setters.yaml": RECORDS[record]} if RECORDS[record] else {}))
+    for command in commands:
+        assert folder.run("set", ".", *command.split(" ")).err == ""
+        assert folder.run("set", ".", *command.split(" ")).out == ""
+    assert data(folder["a.yaml"]) == [{"k": new}]
+
+
+def test_a_change_that_a_recorded_removal_would_undo_is_refused(folder):
+    folder.write({"setters.yaml": config("remove: {v.l: [a]}\n"), "a.yaml": f"k: {{l: [b]}} {M}\n"})
+    assert codes(folder.refuses("set", ".", "v+={l: [a]}")) == ["conflict"]
+
+
+@pytest.mark.parametrize("argument", ["db.host=new", "db={host: new}", "db+={host: new}"])
+def test_the_marker_of_an_entry_follows_a_map_that_is_recorded_as_text(folder, argument):
+    folder.write({"a.yaml": "db:\n  host: old\nurl: pg://old\n"}).run("create", ".", "db", "--field", "db")
+    folder.run("create", ".", "db.host=old")
+    folder.run("set", ".", argument)
+    assert data(folder["a.yaml"]) == [{"db": {"host": "new"}, "url": "pg://new"}]
+    folder.run("check", ".")
+
+
+def test_adding_to_an_atomic_map_warns(folder):
+    folder.write({"a.yaml": f"apiVersion: v1\nkind: Pod\nspec:\n  nodeSelector: {{a: b}} {M}\n"})
+    assert codes(folder.run("set", ".", "v+={c: d}").err) == ["entries-dropped"]
+
+
+def test_one_file_changes_only_its_own_record_and_names_the_other_files(folder):
+    kptfile = pipeline("configMap: {v: one}", "selectors: [{name: a}]")
+    kptfile += "  - {exec: krm-setters, configMap: {v: two}, selectors: [{name: b}]}\n"
+    folder.write({f"{name}.yaml": f"metadata: {{name: {name}}}\nk: x {M}\n" for name in "ab"} | {"Kptfile": kptfile})
+    assert codes(folder.run("set", "a.yaml", "v=new").err) == ["render-again"]
+    assert folder["Kptfile"] == kptfile.replace("one", "new")

@@ -16,6 +16,11 @@ WAYS = {
         "s.yaml": f"kind: Template\nobjects:\n- kind: Secret\n  data:\n    pw: oldHUSH {M}\n    b: HUSH2\n"
     },
     "under a broken marker": {"s.yaml": f"{SECRET}data:\n  pw: oldHUSH {M[:-1]}\n"},
+    "inside another value": {
+        "s.yaml": f"{SECRET}stringData:\n  pw: oldHUSH {M}\n",
+        "b.yaml": f"args: [--pw=longHUSH] {marked('args')}\n",
+        "setters.yaml": config_map("pw: longHUSH\nargs: '[--pw=longHUSH]'\n"),
+    },
     "by its format": {"setters.yaml": config("data: {pw: aHUSH}\nschema: {properties: {pw: {format: password}}}\n")},
     "in a secretGenerator": {"k.yaml": "secretGenerator:\n- literals:\n  - pw=oldHUSH # kpt-set: pw=${pw}\n"},
     "in a patch": {"k.yaml": f"patches:\n- target: {{kind: Secret}}\n  patch: | # kpt-set-inside\n    {PATCH}\n"},
@@ -50,7 +55,7 @@ def test_no_command_prints_it(folder, way):
         done = cli(*command.split(), cwd=folder.write(files).path)
         assert done.out + done.err, command
         assert "HUSH" not in done.out + done.err, command
-    assert folder.run("get", ".", "pw").out == "aHUSH\n"
+    assert folder.run("get", ".", "pw").out.endswith("HUSH\n")
 
 
 def test_results_and_errors_hide_it():

@@ -18,6 +18,7 @@ Sets values in Kubernetes YAML through `# kpt-set:` comments:
 With no arguments it is a KRM function: it reads a ResourceList on stdin and writes
 one on stdout. Its configuration is a ConfigMap of values, or an ApplySetters,
 CreateSetters, ListSetters or CheckSetters."""
+# In the order in which they take effect.
 _VERBS: dict[str, Literal["replace", "add", "remove"]] = {"": "replace", "+": "add", "-": "remove"}
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "array": "array", "object": "object"}
 
@@ -135,6 +136,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         parser.error(
             "--dry-run needs a folder or a file" if options.dry_run else f"{options.command} cannot read stdin"
         )
+    if options.command in ("apply", "set"):
+        options.values.sort(key=lambda argument: list(_VERBS.values()).index(argument.verb))
     if options.command == "create":
         if not options.setters and options.path != "-":
             parser.error("give at least one name=value")

@@ -14,6 +14,11 @@ from krm_setters.yaml.values import Value, to_data
 _PIPE_WIDTH = 100_000  # Nothing is wrapped, so that grep finds whole lines.
 
 
+def _is_secret(row: Row, secrets: Secrets) -> bool:
+    values = (row.value, *(use.value for use in row.uses)) if secrets.names.names else ()
+    return secrets.hides([row.name], "\n".join(display(value) for value in values if value is not None))
+
+
 def print_table(rows: list[Row], secrets: Secrets) -> None:
     from rich.console import Console
     from rich.table import Table
@@ -24,7 +29,7 @@ def print_table(rows: list[Row], secrets: Secrets) -> None:
         table.add_column(title, overflow="fold", no_wrap=title in ("TYPE", "COUNT"))
     for row in rows:
         value = "(unset)" if row.value is None else abridged(display(row.value)) or '""'
-        value = HIDDEN if row.value is not None and secrets.names.touches_any([row.name]) else value
+        value = HIDDEN if row.value is not None and _is_secret(row, secrets) else value
         if disagreeing := sum(not use.agrees for use in row.uses):
             value += f" ({disagreeing} differ)" if disagreeing > 1 else " (1 differs)"
         cells = row.name, value, row.type, str(len(row.uses)), " ".join(row.description.split())
@@ -38,7 +43,7 @@ def print_table(rows: list[Row], secrets: Secrets) -> None:
 
 def print_json(rows: list[Row], secrets: Secrets, printer: Printer) -> None:
     def entry(row: Row) -> dict[str, Any]:
-        is_secret = secrets.names.touches_any([row.name])
+        is_secret = _is_secret(row, secrets)
 
         def data(value: Value | None) -> Any:
             return None if value is None or is_secret else to_data(value)

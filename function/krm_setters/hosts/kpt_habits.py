@@ -29,6 +29,7 @@ from krm_setters.yaml.slots import (
     entry_start,
     head_span,
     is_block,
+    is_block_string,
     is_empty,
     line_end,
     line_start,
@@ -83,7 +84,8 @@ def outlast_kpt(package: Package, outcome: Outcome) -> None:
     """Respells the edited items so that they reach the disk as they are meant."""
     reshaped: dict[str, dict[object, list[Field]]] = defaultdict(lambda: defaultdict(list))
     for field, value, old in outcome.changes:
-        if not (isinstance(old, Text) and isinstance(value, Text) and old.kind != "null") and not field.source.holder:
+        is_simple = isinstance(old, Text) and isinstance(value, Text) and old.kind != "null"
+        if (not is_simple or _ends_in_blank_line(value)) and not field.source.holder:
             reshaped[field.source.name][field.resource.address].append(field)
             if field.path == ANNOTATIONS and not without_host_annotations(value, ANNOTATIONS):
                 message = "kpt deletes an empty metadata.annotations, and its marker with it"
@@ -151,6 +153,10 @@ class _Item:
                 raise _NeedsIdsDropped
             yield from self._keep_side(old, new, new_comment)
             return
+        if is_block_string(new.node) and _ends_in_blank_line(value := load(new.node)):
+            start, end = head_span(self.new_text, new)
+            yield from ((start, end, inline(value)), (*body_span(self.new_text, new, end), ""))
+            return
         if old_comment and not new_comment and self._would_mislead(old, new, old_comment, is_other):
             span = beside_span(self.new_text, new)
             if not span:
@@ -189,6 +195,11 @@ class _Item:
 
 def _has_comment_above(text: str, slot: Slot) -> bool:
     return any(text[line : line_end(text, line)].strip() for line in lines_above(text, slot, 0))
+
+
+def _ends_in_blank_line(value: Value) -> bool:
+    """As a block, such a string gains a line whenever kpt prints it above a comment."""
+    return isinstance(value, Text) and value.endswith("\n\n")
 
 
 def _is_null(slot: Slot) -> bool:

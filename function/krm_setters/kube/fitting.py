@@ -82,7 +82,7 @@ def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Item
     return as_collection(str(value)) if is_open else None
 
 
-def element_models(old: Value | None) -> Callable[[Value], Value | None]:
+def _element_models(old: Value | None) -> Callable[[Value], Value | None]:
     """A new element is typed like the first old one of its shape, or else like the first."""
     firsts = {type(item): item for item in reversed(items_at(old))}
     return lambda element: firsts.get(type(element), value_at(old, 0))
@@ -96,7 +96,7 @@ def _fit_children(value: Items | Entries, schema: Schema, old: Value | None, fin
             name = string(key) if schema.type else key
             entries[name] = fit(item, schema.at(key), value_at(old, key), findings, (*path, key))
         return entries.in_place_of(value)
-    element, model_for = schema.at(0), element_models(old)
+    element, model_for = schema.at(0), _element_models(old)
     items = Items([fit(item, element, model_for(item), findings, (*path, index)) for index, item in enumerate(value)])
     for index, first in repeated_elements(items, schema):
         message = f"element {first} stands again in a list that allows no duplicates:"

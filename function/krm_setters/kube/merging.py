@@ -3,45 +3,51 @@
 from typing import Literal
 
 from krm_setters.diagnostics import Diagnostic
-from krm_setters.kube.fitting import NOUNS, Findings, element_models, fit, shown
+from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
 from krm_setters.kube.identity import element_key
 from krm_setters.kube.schemas import Schema
 from krm_setters.yaml.loading import as_collection
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string
 
 Verb = Literal["add", "remove"]
+_HARMLESS_TO_REMOVE = ("duplicate-element", "type-changed", "type-guessed")
 
 
 def merge(verb: Verb, old: Value, change: Value, schema: Schema, findings: Findings) -> Value:
-    if isinstance(change, Text):
-        held = as_collection(str(change))
-        # One element may be spelt like a map, as `Host: a` is among strings.
-        kinds = {schema.at(0).type} if schema.at(0).type else {item.kind for item in items_at(old)}
-        holds_strings = isinstance(old, Items) and kinds == {"string"}
-        change = change if held is None or (holds_strings and isinstance(held, Entries)) else held
     if old.kind == "null":
-        is_map = schema.type == "object" or (not schema.type and isinstance(change, Entries))
-        empty = Entries() if is_map else Items()
-        return merge(verb, empty, change, schema, findings) or old
+        is_map = schema.type == "object" or (not schema.type and isinstance(_held(change), Entries))
+        return merge(verb, Entries() if is_map else Items(), change, schema, findings) or old
     if isinstance(old, Text):
-        findings.append(
-            ((), Diagnostic("error", "type-mismatch", f"{verb} needs a list or map, not {NOUNS[old.kind]}"))
-        )
+        message = f"{verb} needs a list or map, not {NOUNS[old.kind]}"
+        findings.append(((), Diagnostic("error", "type-mismatch", message)))
         return old
     if verb == "remove":
         return _remove(old, change, schema, findings, ())
-    typed = fit(
-        _as_elements(old, change, schema) if isinstance(old, Items) else _listed(old, change), schema, old, findings
-    )
+    typed = typed_change(verb, old, change, schema, findings)
     return _add(old, typed, schema, findings, ()) if typed.kind == old.kind else old
 
 
-def _as_elements(old: Items, change: Value, schema: Schema) -> Items:
-    """A lone element stands for a list of one. Text is typed like the elements that are there."""
-    if isinstance(change, Text) and change.style == UNTYPED and not old and not schema.at(0).type:
+def typed_change(verb: Verb, old: Items | Entries, change: Value, schema: Schema, findings: Findings) -> Value:
+    """The elements, entries or keys that a change names. A lone one stands for a list of one."""
+    if isinstance(old, Entries):
+        change = _held(change)
+        if verb == "add":
+            return fit(_listed(old, change), schema, old, findings)
+        return Items([string(change)]) if isinstance(change, Text) else change
+    # One element may be spelt like a map, as `Host: a` is among strings.
+    kinds = {schema.at(0).type} if schema.at(0).type else {item.kind for item in old}
+    if kinds != {"string"} or isinstance(_held(change), Items):
+        change = _held(change)
+    if isinstance(change, Text) and change.style == UNTYPED and not kinds:
         change = Text(change, "" if change else '"')
-    return change if isinstance(change, Items) else Items([change])
+    elements = change if isinstance(change, Items) else Items([change])
+    return fit(with_keys(elements, schema) if verb == "remove" else elements, schema, old, findings)
+
+
+def _held(change: Value) -> Value:
+    held = as_collection(str(change)) if isinstance(change, Text) else None
+    return change if held is None else held
 
 
 def _listed(old: Value | None, change: Value) -> Value:
@@ -94,18 +100,23 @@ def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path
                 at = indexes[identity]
                 items[at] = _add(items[at], item, schema.at(0), findings, (*path, at)).in_place_of(items[at])
         return items.in_place_of(old)
+    if isinstance(old, Entries) and isinstance(new, Entries) and (dropped := len(old.keys() - new.keys())):
+        message = f"this map is atomic, so add replaces it, and {dropped} of its entries are gone"
+        findings.append((path, Diagnostic("warning", "entries-dropped", message)))
     return new
 
 
 def _remove(old: Value, change: Value, schema: Schema, findings: Findings, path: Path) -> Value:
+    if not isinstance(old, Text):
+        own = Findings()
+        change = typed_change("remove", old, change, schema, own)
+        findings += [((*path, *inner), found) for inner, found in own if found.code not in _HARMLESS_TO_REMOVE]
     if isinstance(old, Items):
-        elements = with_keys(_as_elements(old, change, schema), schema)
-        model_for = element_models(old)
-        typed = [fit(element, schema.at(0), model_for(element), findings, (*path, 0)) for element in elements]
+        typed = items_at(change)
         findings += [(path, _lacks_key(item, schema)) for item in typed if element_key(item, schema) is None]
         gone = {element_key(item, schema) for item in typed}
         return Items(item for item in old if element_key(item, schema) not in gone).in_place_of(old)
-    keys = change if isinstance(change, Items) else [change]
+    keys = items_at(change)
     if isinstance(old, Entries) and isinstance(change, Entries):
         entries = Entries(old)
         for key in filter(old.__contains__, change):

@@ -19,7 +19,7 @@ from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.rendering import document
 from krm_setters.yaml.slots import is_block_string
 from krm_setters.yaml.updating import update_text
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same, scalar_value
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, entries_at, is_same, scalar_value
 
 Decision = tuple[Value, Value, Findings]  # The old value, and the new one, which is the old itself if that stays.
 
@@ -117,7 +117,11 @@ class FieldValues:
         if is_same(old, new):
             findings[:] = [(path, finding) for path, finding in findings if finding.severity == "error"]
             return old
-        findings += _dropped_entries(given, old, new)
+        if given.from_arguments == "all" and (dropped := len(entries_at(old).keys() - entries_at(new).keys())):
+            message = (
+                f"the dotted arguments make up the whole map, so {dropped} of its entries are gone; `set` keeps them"
+            )
+            findings.append(((), Diagnostic("warning", "entries-dropped", message)))
         return new
 
     def _pattern_text(self, field: Field, given: Given, old: Value, findings: Findings) -> Value | None:
@@ -169,18 +173,6 @@ class FieldValues:
         if held is not None and is_same(held, new):
             return old
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
-
-
-def _dropped_entries(given: Given, old: Value, new: Value) -> Findings:
-    """Where the user may well have meant to change only some entries."""
-    dropped = len(old.keys() - new.keys()) if isinstance(old, Entries) and isinstance(new, Entries) else 0
-    if dropped and given.from_arguments == "all":
-        reason = "the dotted arguments make up the whole map; to keep the rest, write name+={key: value}"
-    elif dropped and given.is_merge and all(verb == "add" for verb, _ in given.merges):
-        reason = "this map is atomic, so add replaces it"
-    else:
-        return []
-    return [((), Diagnostic("warning", "entries-dropped", f"{dropped} of the entries are gone: {reason}"))]
 
 
 def _refuse(old: Value, code: Code, message: str, findings: Findings) -> Value:

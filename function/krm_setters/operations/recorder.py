@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from krm_setters.diagnostics import error, has_errors
 from krm_setters.kube.fitting import Findings, fit
-from krm_setters.kube.merging import merge, with_keys
+from krm_setters.kube.merging import merge, typed_change, with_keys
 from krm_setters.kube.schemas import UNKNOWN, Schema
 from krm_setters.operations.listing import Row
 from krm_setters.package.field_types import FieldTypes
@@ -15,7 +15,7 @@ from krm_setters.values.names import Name, join_name, prefixes, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.loading import as_collection
 from krm_setters.yaml.updating import update_text
-from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string, value_at
+from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, string, value_at
 
 
 def whole_setter(name: Name, rows: Mapping[str, Row]) -> Name:
@@ -39,7 +39,7 @@ class Recorder:
             self._forget_merges(name)
         elif self.has_merges:
             is_new = self.data.get(name) is None or self._has_other_entries(name)
-            self._record_merge(argument, schema, isinstance(model, Entries), is_new, findings)
+            self._record_merge(argument, schema, model, is_new, findings)
             if is_new:
                 return findings
 
@@ -49,8 +49,9 @@ class Recorder:
             return merge(argument.verb, fit(old, schema, model, []), argument.value, schema, findings)
 
         def with_entry(value: Value) -> Value:
-            entries = map_at(entries_at(value), name[len(whole) : -1])
-            entries[name[-1]] = changed(entries.get(name[-1], Text("")))
+            old = value_at(value, *name[len(whole) :])
+            if old is not None or argument.verb != "remove":
+                map_at(entries_at(value), name[len(whole) : -1])[name[-1]] = changed(Text("") if old is None else old)
             return value
 
         if whole != name and self.data.get(whole) is None and self.setters.values.find(whole):
@@ -59,7 +60,17 @@ class Recorder:
             self._change(whole, with_entry if whole != name else changed, findings)
         else:
             self.data.put(name, self._typed(name, argument.value, model, findings))
+        self._repeat_entries(whole, name)
         return findings
+
+    def _repeat_entries(self, whole: Name, name: Name) -> None:
+        """A map that is recorded as text gives nothing to the markers of its entries, so they have their own keys."""
+        text, row = self.data.get(whole), self.rows.get(join_name(whole))
+        if isinstance(text, Text) and row and row.type == "object":
+            for inner in (split_name(other.name) for other in self.rows.values() if other.uses):
+                entry = value_at(as_collection(str(text)), *inner[len(whole) :])
+                if inner[: len(name)] == name[: len(inner)] and len(inner) > len(whole) and entry is not None:
+                    self.data.put(inner, entry)
 
     def _has_other_entries(self, name: Name) -> bool:
         """Whether a default or a look-up gives a part of the map, which a change to `data` would not reach."""
@@ -97,7 +108,9 @@ class Recorder:
             self.data.put(name, string(update_text(str(old), change)))
             return
         elif isinstance(old, Text) and (not old.strip() or as_collection(str(old)) is not None):
-            old = Entries() if row and row.type == "object" else Items()
+            if new := change(Entries() if row and row.type == "object" else Items()):
+                self.data.put(name, new)
+            return
         self.data.put(name, change(old))
 
     def _forget_merges(self, name: Name) -> None:
@@ -108,18 +121,17 @@ class Recorder:
             if isinstance(keys := self.remove.get(holder), Items | Text):
                 self._take_out(self.remove, holder, Items([string(name[len(holder)])]), UNKNOWN, keys)
 
-    def _record_merge(self, argument: Argument, schema: Schema, is_map: bool, is_new: bool, findings: Findings) -> None:
+    def _record_merge(
+        self, argument: Argument, schema: Schema, model: Value | None, is_new: bool, findings: Findings
+    ) -> None:
         """Keeps `add` and `remove` in step with the change, and puts it there if `data` has no value to take it."""
-        name, is_removal = split_name(argument.name), argument.verb == "remove"
-        same, opposite = (self.remove, self.add) if is_removal else (self.add, self.remove)
-        if is_removal and (is_map or schema.list_keys):
-            listed = items_at(merge("add", Items(), argument.value, UNKNOWN, findings))
-            elements: Value = listed if is_map else fit(with_keys(listed, schema), schema, None, findings)
-        else:
-            elements = merge("add", Entries() if is_map else Items(), argument.value, schema, findings)
-        schema = UNKNOWN if is_map else schema
-        if is_new:
-            old = _as_listed(same.get(name), schema)
+        name, verb = split_name(argument.name), argument.verb
+        assert verb != "replace"
+        same, opposite = (self.remove, self.add) if verb == "remove" else (self.add, self.remove)
+        like = model if isinstance(model, Entries | Items) else Entries() if schema.type == "object" else Items()
+        elements = typed_change(verb, like, argument.value, schema, findings if is_new else [])
+        schema = UNKNOWN if isinstance(like, Entries) else schema
+        if (old := _as_listed(same.get(name), schema)) is not None or is_new:
             same.put(name, elements if old is None else merge("add", old, elements, schema, findings))
         if (old := opposite.get(name)) is not None:
             opposed = Items(map(string, elements)) if isinstance(elements, Entries) else elements

@@ -13,6 +13,7 @@ from krm_setters.markers.writing import change_marker
 from krm_setters.operations.listing import list_setters, unknown_setters
 from krm_setters.operations.outcome import Outcome
 from krm_setters.operations.partial import KnownValues
+from krm_setters.operations.recorder import whole_setter
 from krm_setters.package.package import Package
 from krm_setters.package.recorded import NAMED_SECTIONS, Record, recorded_in
 from krm_setters.package.recording import edit_records
@@ -67,7 +68,12 @@ class _Change:
 
     def _refusals(self) -> Iterator[Diagnostic]:
         names = list(map(split_name, self.rows))
-        if not any(map(self._covers, names)) and not any(setters.knows(self.spelt) for _, setters in self.records):
+        is_entry = whole_setter(self.old, self.rows) != self.old
+        if (
+            not is_entry
+            and not any(map(self._covers, names))
+            and not any(setters.knows(self.spelt) for _, setters in self.records)
+        ):
             yield from unknown_setters(self.package, [self.spelt], self.rows)
         elif self.package.is_partial and any(setters.knows(self.spelt) for _, setters in self.records):
             yield error("name-in-use", f"other files may use the recorded {self.spelt!r}; give the folder as the path")

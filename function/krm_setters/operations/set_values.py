@@ -1,5 +1,6 @@
 """set: records values where the package keeps them, then applies."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
@@ -29,6 +30,9 @@ def set_values(package: Package, arguments: Sequence[Argument], image: str | Non
     outcome.setters += [record.setters for record in recorded_in(recorded).records]
     problems += _set_back(recorded, outcome, NameSet(split_name(argument.name) for argument in arguments))
     problems += _newly_overridden(recorded, [row for row in changed if not row.is_recorded])
+    problems += _left_behind(package, {argument.name for argument in arguments})
+    if not has_errors([*problems, *outcome.diagnostics]):
+        problems += _undone(recorded.with_edits(outcome.edited), arguments)
     if has_errors(outcome.diagnostics):
         outcome.diagnostics = [_on_disk(found, package, recorded) for found in outcome.diagnostics]
     outcome.diagnostics += problems
@@ -52,7 +56,7 @@ def _record(
     package: Package, arguments: Sequence[Argument], rows: dict[str, Row], problems: list[Diagnostic]
 ) -> Package:
     wholes = (join_name(whole_setter(split_name(argument.name), rows)) for argument in arguments)
-    homes, types = [homes_of(name, recorded_in(package)) for name in wholes], FieldTypes(package)
+    homes, types = [_homes(package, name) for name in wholes], FieldTypes(package)
 
     def write(index: int, record: Record, document: Entries) -> None:
         recorder = Recorder(record.setters, document, rows, types)
@@ -65,6 +69,31 @@ def _record(
                 problems.append(found._replace(message=f"setter {name}: {found.message}", place=place, setters=(name,)))
 
     return edit_records(package, write)
+
+
+def _homes(package: Package, name: str) -> list[int]:
+    """For one file, not the records whose selectors leave it out."""
+    recorded = recorded_in(package)
+    homes = homes_of(name, recorded)
+    fields = (field for field in package.fields if name in field.pattern.names) if package.is_partial else ()
+    reaching = {setters for field in fields for setters in recorded.reaching(field)}
+    return [index for index in homes if recorded.own[index].setters in reaching] or homes
+
+
+def _left_behind(package: Package, names: set[str]) -> Iterator[Diagnostic]:
+    for source in package.sources:
+        fields = () if package.covers(source) else package.scan(source).fields
+        if field := next((field for field in fields if not names.isdisjoint(field.pattern.names)), None):
+            yield warning("render-again", "this file uses the setter too; `apply` the folder to set it", field.place)
+
+
+def _undone(package: Package, arguments: Sequence[Argument]) -> Iterator[Diagnostic]:
+    """A recorded `add` or `remove` under another name, such as the map's, may outvote the change."""
+    counts = Counter(split_name(argument.name)[0] for argument in arguments)
+    merges = [a for a in arguments if a.verb != "replace" and counts[split_name(a.name)[0]] == 1]
+    if merges and any(any(setters.merges.trees()) for _, setters in recorded_in(package).own):
+        message = "a recorded add or remove undoes this change; take that out of the configuration"
+        yield from (error("conflict", message, field.place) for field, _, _ in render(package, merges).changes)
 
 
 def _set_back(package: Package, outcome: Outcome, named: NameSet) -> Iterator[Diagnostic]:

@@ -21,7 +21,6 @@ from krm_setters.yaml.slots import (
     starts_line,
     walk,
 )
-from krm_setters.yaml.values import Text
 
 Span = tuple[int, int]
 _SHORT = 4  # A secret shorter than this is hidden only where it stands as a word.
@@ -53,9 +52,7 @@ class Masker:
 def _secret_lines(secrets: Secrets) -> Iterable[str]:
     nodes = (field.slot.node for field in secrets.fields if secrets.names.touches_any(field.pattern.names))
     texts = [node.value for root in nodes for node in descendants(root) if isinstance(node, Scalar)]
-    for setters in secrets.setters:
-        leaves = (leaf.given for name, leaf in setters.values.leaves() if secrets.names.touches(name))
-        texts += [value for value in leaves if isinstance(value, Text)]
+    texts += secrets.texts
     return filter(None, (line.strip() for text in texts for line in text.splitlines()))
 
 

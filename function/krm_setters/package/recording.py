@@ -10,6 +10,7 @@ from krm_setters.package.pipeline import KPTFILE, MUTATORS, PROGRAM, SETTERS_FIL
 from krm_setters.package.recorded import Record, Recorded, recorded_in
 from krm_setters.places import Source
 from krm_setters.yaml.edits import Edit, layouts_in, splice
+from krm_setters.yaml.loading import load_with_comments
 from krm_setters.yaml.nodes import Alias, Collection, Node, YamlError, descendants
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.rendering import document as document_text
@@ -21,7 +22,7 @@ def edit_document(document: Document, change: Callable[[Entries], object]) -> So
     """`change` alters a fresh copy of the document's value in place."""
     text = document.source.text
     with reading(document.source):
-        value = entries_at(document.value())
+        value = entries_at(load_with_comments(text, document.slot))
         change(value)
         edits = update(text, document.slot, value, layouts_in(text))
         _refuse_shared(document.node, edits)

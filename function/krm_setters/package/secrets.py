@@ -16,8 +16,10 @@ from krm_setters.values.names import Name, NameSet, prefixes, split_name
 from krm_setters.values.setters import Setters
 from krm_setters.yaml.nodes import Collection
 from krm_setters.yaml.paths import Path
+from krm_setters.yaml.values import Text
 
 _Link = tuple[Name, Name]  # A setter, and one that it is made from.
+_SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 
 
 class Secrets:
@@ -38,8 +40,21 @@ class Secrets:
     def redact(self, diagnostic: Diagnostic) -> Diagnostic:
         place = diagnostic.place
         in_secret = place and place.resource and is_secret_data(place.resource, place.path)
-        hides = in_secret or (self.names.names and self.names.touches_any(diagnostic.setters))
+        hides = in_secret or (self.names.names and self.hides(diagnostic.setters, diagnostic.value))
         return diagnostic._replace(value=HIDDEN) if hides and diagnostic.value else diagnostic
+
+    def hides(self, names: Iterable[str], text: str) -> bool:
+        """Another value may hold a secret's text, as a list of arguments does."""
+        return self.names.touches_any(names) or any(secret in text for secret in self._long_texts)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        leaves = (leaf.given for s in self.setters for name, leaf in s.values.leaves() if self.names.touches(name))
+        return {str(value) for value in leaves if isinstance(value, Text)}
+
+    @cached_property
+    def _long_texts(self) -> list[str]:
+        return [text for text in self.texts if len(text) >= _SHORTEST_PASSWORD]
 
     def _seeds(self) -> Iterator[Name]:
         for source in self.package.sources:

@@ -33,6 +33,7 @@ def as_recorded(value: Value, config: Config) -> Value:
 class Section:
     def __init__(self, document: Entries, config: Config, title: str) -> None:
         self._document, self._config, self._path = document, config, config.path_to(title)
+        self._nests = title != "remove"
         self._index()
 
     def _index(self) -> None:
@@ -55,7 +56,7 @@ class Section:
         return [] if isinstance(self._own(name), Text) else self._dotted.get(name, [])
 
     def get(self, name: Name) -> Value | None:
-        if not (keys := self._dotted_keys(name)):
+        if not self._nests or not (keys := self._dotted_keys(name)):
             return self._own(name)
         tree = Tree()
         if (own := self._own(name)) is not None:
@@ -90,7 +91,7 @@ class Section:
 
     def drop(self, name: Name) -> None:
         """With the maps that are left empty, the section among them."""
-        if self.get(name) is None:
+        if name not in self._places and name not in self._dotted:
             return
         for key in self._dotted_keys(name):
             del self._top[key]

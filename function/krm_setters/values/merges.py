@@ -13,12 +13,12 @@ class Merges:
         self._by_top_name: dict[str, list[tuple[Verb, Tree]]] = {}
 
     def append(self, verb: Verb, changes: Iterable[tuple[Name, Value, Place | None]]) -> None:
-        """The changes of one call nest into one another, as dotted names do."""
-        trees: dict[str, Tree] = {}
+        """The additions of one call nest into one another. Removals cannot: `db: [key]` may stand beside `db.list`."""
+        trees: dict[Name, Tree] = {}
         for name, value, place in changes:
-            trees.setdefault(name[0], Tree()).put(name, value, place)
-        for top_name, tree in trees.items():
-            self._by_top_name.setdefault(top_name, []).append((verb, tree))
+            trees.setdefault(name[:1] if verb == "add" else name, Tree()).put(name, value, place)
+        for name, tree in trees.items():
+            self._by_top_name.setdefault(name[0], []).append((verb, tree))
 
     def trees(self) -> Iterator[Tree]:
         return (tree for merges in self._by_top_name.values() for _, tree in merges)

@@ -53,8 +53,7 @@ class Setters:
         for argument in arguments:
             if argument.verb == "replace":
                 self._override(split_name(argument.name), argument.value)
-        for argument in arguments:
-            if argument.verb != "replace":
+            else:
                 self.merges.append(argument.verb, [(split_name(argument.name), argument.value, None)])
         self.declared.fill_defaults(self.values)
         if self.derived:
