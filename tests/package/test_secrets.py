@@ -67,6 +67,12 @@ def test_results_and_errors_hide_it():
         assert "HUSH" not in str(results(done)) + done.err
 
 
+def test_the_password_in_a_url_is_hidden_though_no_secret_is_in_sight():
+    item = WIDGET + "url: pg://app:HUSH@old/x # kpt-set: pg://${user}:${pw}@${host}/x\n"
+    (result,) = results(cli(stdin=resource_list([item], config_map("host: new\n"))))
+    assert result["message"] == "set field value to (hidden)"
+
+
 def test_a_value_from_a_secret_is_hidden(folder):
     item = "{name: pw, resourceRef: {kind: Secret}, fieldPath: stringData.pw}"
     folder.write({"setters.yaml": config(f"valuesFrom: [{{downwardAPI: {{items: [{item}]}}}}]\n")})

@@ -37,7 +37,7 @@ def assign(package: Package, fields: list[Field], setters: Setters, known: Known
     outcome.diagnostics += assigner.types.problems
     if assigner.merged_around and not has_errors(outcome.diagnostics):
         merged = (outcome.edited[name] for name in assigner.merged_around if name in outcome.edited)
-        again = _Assigner(package, setters, known, skip)
+        again = _Assigner(package, setters, known, skip)  # A second run must find nothing to change.
         again.run([field for source in merged for field in package.fields_in(source)])
         message = "an add or remove on the list or map around this field gives it another value"
         outcome.diagnostics += [
@@ -56,7 +56,8 @@ class _Assigner:
         self.outcome = Outcome()
         self.done: set[object] = set()
         self.moved: dict[object, Value] = {}  # By the key of a list: the element that had its marker.
-        self.updated: list[tuple[Field, Value]] = []
+        self.updated: list[tuple[Field, Value]] = []  # To be read back after this round.
+        self.stayed: dict[int, bool] = {}  # By id, for this round: whether a field holds its value already.
         self.merged_around: dict[str, None] = {}  # The sources in which a merge has marked fields inside.
 
     def run(self, fields: list[Field]) -> list[str]:
@@ -64,7 +65,7 @@ class _Assigner:
         work = [(field, given) for field in fields if (given := self.given(field.pattern))]
         ignored, waiting = _nested(work)
         edits: dict[Source, list[Edit]] = defaultdict(list)
-        self._stayed: dict[int, bool] = {}
+        self.stayed.clear()
         again = {field.source.name: None for field in waiting.values()}
         self.merged_around |= again
         for field, given in work:
@@ -122,10 +123,10 @@ class _Assigner:
             self.outcome.diagnostics.append(warning("overridden", message, field.place, *field.pattern.names))
 
     def _stays(self, field: Field, given: Given) -> bool:
-        if id(field) not in self._stayed:
+        if id(field) not in self.stayed:
             old, new, _ = self.values.decide(field, given)
-            self._stayed[id(field)] = new is old
-        return self._stayed[id(field)]
+            self.stayed[id(field)] = new is old
+        return self.stayed[id(field)]
 
     def _move_marker(self, field: Field) -> list[Edit]:
         text = field.source.text

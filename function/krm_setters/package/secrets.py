@@ -19,6 +19,8 @@ from krm_setters.yaml.paths import Path
 from krm_setters.yaml.values import Text
 
 _Link = tuple[Name, Name]  # A setter, and one that it is made from.
+# kpt shows a subpackage none of its parent's Secrets, so there only its place in a URL gives a password away.
+_URL_PASSWORD = re.compile(r"://[^/@:]*:\$\{([^}]*)\}@")
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 
 
@@ -63,6 +65,8 @@ class Secrets:
                 yield ()
             if fields and ("ecret" in source.text or "stringData" in source.text):
                 yield from (split_name(name) for field in fields if _is_secret(field) for name in field.pattern.names)
+            if fields and "}@" in source.text:
+                yield from (split_name(name) for field in fields for name in _URL_PASSWORD.findall(str(field.pattern)))
         for setters in self.setters:
             yield from _passwords(setters.declared.root, ())
             for name, _, _, origin, _ in setters.looked_up:
