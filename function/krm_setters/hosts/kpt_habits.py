@@ -19,7 +19,7 @@ from krm_setters.operations.outcome import Outcome
 from krm_setters.package.package import Package
 from krm_setters.yaml.comments import beside_span, comment_beside, lines_above
 from krm_setters.yaml.edits import Edit, layouts_in, splice
-from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import Alias, Collection, Scalar, YamlError, lookup
 from krm_setters.yaml.rendering import inline
 from krm_setters.yaml.slots import (
@@ -73,10 +73,12 @@ def _line_above(field: Field) -> str:
 def _is_meant_for(holder: Value, value: Value, old: Value) -> bool:
     """Whether the value is more like the anchored list or map than like the field that has its marker."""
     with suppress(YamlError):
-        new, was = (as_collection(str(v)) if isinstance(v, Text) else v for v in (value, old))
-        if new is not None and new.kind == holder.kind:
+        new, was = unpacked(value), unpacked(old)
+        if not isinstance(new, Text) and new.kind == holder.kind:
             keys = entries_at(new).keys()
-            return was is None or (keys.isdisjoint(entries_at(was)) and not keys.isdisjoint(entries_at(holder)))
+            return isinstance(was, Text) or (
+                keys.isdisjoint(entries_at(was)) and not keys.isdisjoint(entries_at(holder))
+            )
     return False
 
 

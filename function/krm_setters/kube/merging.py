@@ -6,7 +6,7 @@ from krm_setters.diagnostics import Diagnostic
 from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
 from krm_setters.kube.identity import element_key
 from krm_setters.kube.schemas import Schema
-from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string
 
@@ -16,7 +16,7 @@ _HARMLESS_TO_REMOVE = ("duplicate-element", "type-changed", "type-guessed")
 
 def merge(verb: Verb, old: Value, change: Value, schema: Schema, findings: Findings) -> Value:
     if old.kind == "null":
-        is_map = schema.type == "object" or (not schema.type and isinstance(_held(change), Entries))
+        is_map = schema.type == "object" or (not schema.type and isinstance(unpacked(change), Entries))
         return merge(verb, Entries() if is_map else Items(), change, schema, findings) or old
     if isinstance(old, Text):
         message = f"{verb} needs a list or map, not {NOUNS[old.kind]}"
@@ -31,23 +31,18 @@ def merge(verb: Verb, old: Value, change: Value, schema: Schema, findings: Findi
 def typed_change(verb: Verb, old: Items | Entries, change: Value, schema: Schema, findings: Findings) -> Value:
     """The elements, entries or keys that a change names. A lone one stands for a list of one."""
     if isinstance(old, Entries):
-        change = _held(change)
+        change = unpacked(change)
         if verb == "add":
             return fit(_listed(old, change), schema, old, findings)
         return Items([string(change)]) if isinstance(change, Text) else change
     # One element may be spelt like a map, as `Host: a` is among strings.
     kinds = {schema.at(0).type} if schema.at(0).type else {item.kind for item in old}
-    if kinds != {"string"} or isinstance(_held(change), Items):
-        change = _held(change)
+    if kinds != {"string"} or isinstance(unpacked(change), Items):
+        change = unpacked(change)
     if isinstance(change, Text) and change.style == UNTYPED and not kinds:
         change = Text(change, "" if change else '"')
     elements = change if isinstance(change, Items) else Items([change])
     return fit(with_keys(elements, schema) if verb == "remove" else elements, schema, old, findings)
-
-
-def _held(change: Value) -> Value:
-    held = as_collection(str(change)) if isinstance(change, Text) else None
-    return change if held is None else held
 
 
 def _listed(old: Value | None, change: Value) -> Value:
@@ -55,7 +50,7 @@ def _listed(old: Value | None, change: Value) -> Value:
     if isinstance(old, Entries) and isinstance(change, Entries):
         return Entries({key: _listed(old.get(key), item) for key, item in change.items()}).in_place_of(change)
     is_lone = isinstance(old, Items) and isinstance(change, Text) and change.style == UNTYPED
-    return Items([change]) if is_lone and as_collection(str(change)) is None else change
+    return Items([change]) if is_lone and unpacked(change) is change else change
 
 
 def with_keys(elements: Items, schema: Schema) -> Items:

@@ -15,7 +15,7 @@ from krm_setters.package.recording import edit_records, homes_of, map_at, with_a
 from krm_setters.package.sections import Section
 from krm_setters.values.config import Config
 from krm_setters.values.names import split_name
-from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import select
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same, string
@@ -83,7 +83,7 @@ def _wanted(name: str, value: Value, type_: str | None) -> Wanted:
     if not name or "}" in name or not name.isprintable():
         raise Failure(error("bad-marker", f"{name!r} cannot be a setter's name: a marker cannot hold it"))
     try:
-        held = as_collection(str(value)) if isinstance(value, Text) else value
+        held = unpacked(value)
     except YamlError as problem:
         raise Failure(error(problem.code, f"setter {name}: {problem.message}")) from None
     if type_ == "array":

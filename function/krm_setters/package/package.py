@@ -30,19 +30,13 @@ def is_inside(file: str, folder: str) -> bool:
     return not folder or file.startswith(folder + "/")
 
 
-class _Scans(dict[Source, Scan]):
-    def __missing__(self, source: Source) -> Scan:
-        self[source] = scan(source)
-        return self[source]
-
-
 class _Store:
     """The sources as they were read, and what has been parsed. All versions and views of a package share one."""
 
     def __init__(self, sources: Iterable[Source], context: frozenset[str], is_partial: bool) -> None:
         self.sources = {source.name: source for source in sources}
         self.context, self.is_partial = context, is_partial
-        self.scans = _Scans()
+        self.scans: dict[Source, Scan] = {}
         self._resources: dict[Source, list[Resource]] = {}
         self._documents: dict[tuple[Source, Path], Document] = {}
         self.items_by_file: dict[str, dict[str, list[str]]] = {}
@@ -128,7 +122,8 @@ class Package:
         return source.name not in self._store.context
 
     def scan(self, source: Source) -> Scan:
-        return self._store.scans[source]
+        scans = self._store.scans
+        return scans.get(source) or scans.setdefault(source, scan(source))
 
     def fields_in(self, source: Source) -> list[Field]:
         fields = self.scan(source).fields

@@ -8,7 +8,7 @@ from krm_setters.kube.schemas import UNKNOWN, OpenApi, Schema
 from krm_setters.values.config import Config
 from krm_setters.values.names import Name, Tree, join_name, prefixes, split_name
 from krm_setters.yaml.paths import Path, show_path
-from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, to_data, value_at
+from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string_at, to_data, value_at
 
 # A constraint says nothing about values of another type, so text must be converted to the type that it implies.
 _IMPLIED_TYPES = {
@@ -52,10 +52,10 @@ class Declarations:
             schema["required"] = list(dict.fromkeys(map(str, items_at(value, "required"))))
         if (implied := _implied_type(value)) in self._implied:
             schema["type"] = implied
-        if (format_ := str(schema.get("format"))) != "password" and (
-            hint := did_you_mean(format_.lower(), ["password"])
-        ):
-            raise self._wrong(f"unknown format {format_!r}{hint}", (*path, "format"))
+        # A misspelt `password` would be ignored like any unknown format, and the value printed.
+        spelt = string_at(value, "format")
+        if spelt not in ("", "password") and (hint := did_you_mean(spelt.lower(), ["password"])):
+            raise self._wrong(f"unknown format {spelt!r}{hint}", (*path, "format"))
         if (schema.get("x-kubernetes-list-type") == "map") != ("x-kubernetes-list-map-keys" in schema):
             raise self._wrong("`x-kubernetes-list-type: map` and `x-kubernetes-list-map-keys` go together", path)
         if "enum" in schema:

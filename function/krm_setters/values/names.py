@@ -10,9 +10,9 @@ from functools import lru_cache
 from krm_setters.diagnostics import Failure, error
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.places import Place
-from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.nodes import YamlError, too_deep
-from krm_setters.yaml.values import Entries, Text, Value
+from krm_setters.yaml.values import Entries, Value
 
 Name = tuple[str, ...]
 
@@ -95,7 +95,7 @@ class Tree:
         """The map that was given for a name, as YAML or as text."""
         given = tree.given if (tree := self.find(name)) else None
         with suppress(YamlError):  # The field that the text is for reports this.
-            given = as_collection(str(given)) if isinstance(given, Text) else given
+            given = None if given is None else unpacked(given)
         return given if isinstance(given, Entries) else None
 
     def get(self, name: Name) -> Value | None:

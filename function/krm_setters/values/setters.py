@@ -13,7 +13,7 @@ from krm_setters.values.declarations import Declarations
 from krm_setters.values.deriving import Cycle, Underivable, derive, in_order
 from krm_setters.values.merges import Merges
 from krm_setters.values.names import Name, NameSet, Tree, join_name, prefixes, split_name
-from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.values import Entries, Text, Value, entries_at
 
@@ -100,8 +100,7 @@ class Setters:
             self.declared.of(name).type in ("array", "object") or (earlier and isinstance(earlier.given, Entries))
         ):
             try:
-                held = as_collection(str(value))
-                value = value if held is None else held
+                value = unpacked(value)
             except YamlError as problem:
                 self._fail(problem.code, f"{problem.message}, in the value", name, place)
         self.values.put(name, value, place)

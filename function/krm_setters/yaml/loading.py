@@ -56,6 +56,12 @@ def as_collection(text: str) -> Items | Entries | None:
         raise
 
 
+def unpacked(value: Value) -> Value:
+    """The list or map that a text holds, or else the value as it is."""
+    held = as_collection(str(value)) if isinstance(value, Text) else None
+    return value if held is None else held
+
+
 class _Loader:
     def __init__(self) -> None:
         self.expanded = 0

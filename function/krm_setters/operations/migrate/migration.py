@@ -92,7 +92,7 @@ class _Migration:
             self.sources[kptfile_name] = self._kptfile(kptfile, name, bool(setters.properties), dropped)
             olds = [document.source for document in (kptfile, krmfile) if document]
             news = [self.sources.get(source.name, source).text for source in olds]
-            news += [setters.config_text()] if setters.properties else []
+            news += [self.sources[setters_name].text] if setters.properties else []
             notes = [line for source in olds for line in lost_comments(source.text, *news)]
             self._append(kptfile_name, [*(document_text(dropped).splitlines() if dropped else ()), *notes])
 
