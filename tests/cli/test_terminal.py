@@ -87,3 +87,13 @@ def test_a_long_diff_applies_and_holds_only_the_changes(folder, count):
     assert process("patch", "-p0", stdin=diff, cwd=folder.path).code == 0
     assert folder.run(*words).out == ""
     assert ("\n-a" in diff, "\n-# same" in diff) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "words"),
+    [("apply . v=new <&-", 0, "old -> new"), ("apply - v=new <&-", 1, "is empty"), ("apply . v=new >&-", 1, "closed")],
+)
+def test_a_closed_stream(folder, command, code, words):
+    done = process("sh", "-c", f"krm-setters {command}", cwd=folder.write({"a.yaml": FIELD}).path)
+    assert (done.code, "new" in folder["a.yaml"]) == (code, code == 0)
+    assert words in done.out + done.err

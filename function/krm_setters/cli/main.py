@@ -37,8 +37,9 @@ def main(words: list[str]) -> int:
 
 def run() -> NoReturn:
     sys.setrecursionlimit(20 * MAX_DEPTH)
-    if None in (sys.stdin, sys.stdout, sys.stderr):
-        sys.exit("krm-setters: error: stdin, stdout or stderr is closed; redirect it to /dev/null instead [io]")
+    if None in (sys.stdout, sys.stderr):
+        sys.exit("krm-setters: error: stdout or stderr is closed; redirect it to /dev/null instead [io]")
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:
