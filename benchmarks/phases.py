@@ -7,24 +7,25 @@ from collections.abc import Callable
 
 from yaml._yaml import CParser
 
+from krm_setters.engine.collect import Given
 from krm_setters.hosts.envelope import open_envelope
 from krm_setters.hosts.function import respond
 from krm_setters.operations.apply import apply
 from krm_setters.places import Source
-from krm_setters.values.config import read_config
+from krm_setters.setters.config import read_config
 from krm_setters.yaml.nodes import parse
 
 
 def phases(text: str, repeats: int) -> dict[str, float]:
     """In seconds. Each stage includes the one before it, so a phase is the difference of two best times."""
     source = Source("", text)
-    items = [item.text for item in open_envelope(source).package.sources]
+    items = [item.text for item in open_envelope(source).items]
 
     def applied() -> object:
         envelope = open_envelope(source)
         config = envelope.config()
         assert config
-        return apply(envelope.package, read_config(config))
+        return apply(envelope.snapshot, Given(config=read_config(config)))
 
     stages: dict[str, Callable[[], object]] = {
         "libyaml parses, in C": lambda: [CParser(item).raw_parse() for item in items],
@@ -32,7 +33,7 @@ def phases(text: str, repeats: int) -> dict[str, float]:
         "Events become trees": lambda: [deque(parse(item), 0) for item in items],
         "Markers find their fields and resources": lambda: open_envelope(source),
         "Values are typed and spliced in": applied,
-        "Results are spelt": lambda: "".join(respond(open_envelope(source)).pieces),
+        "Results are spelt": lambda: "".join(respond(open_envelope(source), Given()).pieces),
     }
     rounds = [[_seconds(stage) for stage in stages.values()] for _ in range(repeats)]
     best = [min(times) for times in zip(*rounds, strict=True)]

@@ -11,14 +11,18 @@ SOURCE = ROOT / "function/krm_setters"
 LAYERS = [
     "limits",
     "yaml",
+    "names",
     "places",
     "diagnostics",
     "kube",
     "markers",
-    "values",
+    "setters",
     "package",
+    "secrets",
+    "engine",
     "operations",
     "hosts",
+    "api",
     "cli",
 ]
 

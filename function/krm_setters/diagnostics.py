@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import chain, islice, repeat
 from typing import Literal, NamedTuple
 
+from krm_setters.names import Name
 from krm_setters.places import Place, Source
 from krm_setters.yaml.nodes import YamlError
 
@@ -64,13 +65,13 @@ HIDDEN = "(hidden)"
 
 
 class Diagnostic(NamedTuple):
-    """Only `value` may hold a setter's value, so that hiding a secret means replacing it."""
+    """One finding. Only `value` may hold a setter's value, so that hiding a secret means replacing it."""
 
     severity: Severity
     code: Code
     message: str
     place: Place | None = None
-    setters: tuple[str, ...] = ()
+    setters: tuple[Name, ...] = ()
     value: str = ""
     sequel: str = ""
 
@@ -79,11 +80,11 @@ class Diagnostic(NamedTuple):
         return f"{self.message} {self.value}{self.sequel}" if self.value else self.message + self.sequel
 
 
-def error(code: Code, message: str, place: Place | None = None, *setters: str) -> Diagnostic:
+def error(code: Code, message: str, place: Place | None = None, *setters: Name) -> Diagnostic:
     return Diagnostic("error", code, message, place, setters)
 
 
-def warning(code: Code, message: str, place: Place | None = None, *setters: str) -> Diagnostic:
+def warning(code: Code, message: str, place: Place | None = None, *setters: Name) -> Diagnostic:
     return Diagnostic("warning", code, message, place, setters)
 
 
@@ -112,7 +113,7 @@ def reading(source: Source) -> Iterator[None]:
 
 
 def suggestions(words: Iterable[str], known: Iterable[str]) -> Iterator[str]:
-    """Each one compares a word with all the known ones, so only the first few words get one."""
+    """A hint for each word. Finding one compares the word with all the known ones, so only the first few get one."""
     return chain((did_you_mean(word, known) for word in islice(words, 20)), repeat(""))
 
 

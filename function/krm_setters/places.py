@@ -9,22 +9,32 @@ from krm_setters.yaml.slots import Slot, body_span, head_span, is_block_string, 
 
 # What a text is: any YAML, one element of a ResourceList's `items` with its dash, or a whole ResourceList.
 Shape = Literal["file", "item", "resource-list"]
+_BOM = "\ufeff"
 
 
 class Source:
     """A text that is edited as a unit. `name` outlives edits; for a file, it is the path in the package."""
 
-    __slots__ = ("_line_starts", "holder", "name", "shape", "text")
+    __slots__ = ("_line_starts", "bom", "holder", "name", "shape", "text")
 
     def __init__(
-        self, name: str, text: str, shape: Shape = "file", holder: "tuple[Source, Slot] | None" = None
+        self, name: str, text: str, shape: Shape = "file", holder: "tuple[Source, Slot] | None" = None, bom: str = ""
     ) -> None:
         self.name, self.text, self.shape = name, text, shape
         self.holder = holder  # For YAML inside a string: where that string stands.
+        self.bom = bom  # Kept apart from the text, since libyaml's offsets would skip it.
         self._line_starts: list[int] | None = None
 
+    @classmethod
+    def of_file(cls, name: str, text: str) -> "Source":
+        return cls(name, text.removeprefix(_BOM), bom=_BOM if text.startswith(_BOM) else "")
+
+    @property
+    def file_text(self) -> str:
+        return self.bom + self.text
+
     def with_text(self, text: str) -> "Source":
-        return Source(self.name, text, self.shape)
+        return Source(self.name, text, self.shape, bom=self.bom)
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column in the file, from 1."""
@@ -61,6 +71,17 @@ class Resource(NamedTuple):
 
 class Place(NamedTuple):
     source: Source
-    offset: int
+    offset: int | None = None  # None for the file as a whole.
     resource: Resource | None = None
     path: Path = ()
+
+    def outermost(self) -> "Place":
+        """For a place inside a string, that of the string."""
+        if not self.source.holder:
+            return self
+        outer, slot = self.source.holder
+        return self._replace(source=outer, offset=slot.node.start_mark.index).outermost()
+
+
+def file_place(name: str) -> Place:
+    return Place(Source(name, ""))

@@ -77,9 +77,9 @@ def test_recording_a_list_whole_warns_of_the_markers_inside(folder):
     assert codes(folder.run("set", ".", "v+=b").err) == ["overridden"]
 
 
-def test_an_error_names_no_line_that_was_never_written(folder):
+def test_an_argument_that_breaks_the_schema_is_placed_at_its_rule(folder):
     folder.write({"setters.yaml": config("schema: {properties: {v: {maximum: 5}}}\n"), "a.yaml": f"k: 1 {M}\n"})
-    assert folder.refuses("set", ".", "v=9").startswith("setters.yaml: error: data.v: ")
+    assert folder.refuses("set", ".", "v=9").startswith("setters.yaml:5:26: error: schema.properties.v: ")
 
 
 def test_merges_go_to_add_and_remove_if_data_has_no_value(folder):

@@ -8,13 +8,14 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from krm_setters.markers.patterns import Pattern, read_marker
+from krm_setters.markers.patterns import Pattern, Placeholder, read_marker
 from krm_setters.markers.splitting import Splitter
-from krm_setters.values.names import join_name, split_name
+from krm_setters.names import join_name, split_name
 from krm_setters.yaml.paths import parse_query, show_path
 from tests.properties.documents import Sample
 from tests.support import WIDGET, cli, config, resource_list
 
+X = Placeholder(("x",))
 NOISE = [
     *" \n\t#:-?,[]{}&*!|>'\"",
     "\r\n",
@@ -57,13 +58,17 @@ def test_a_marker_is_refused_or_spells_its_own_pattern(text):
         assert comment[end:].strip()[:1] in ("", "#")
 
 
-@given(st.lists(st.sampled_from("xyz"), min_size=1, max_size=3), st.data(), texts("ab-", 6))
+@given(
+    st.lists(st.sampled_from([X, Placeholder(("y",)), Placeholder(("z",))]), min_size=1, max_size=3),
+    st.data(),
+    texts("ab-", 6),
+)
 def test_splitting_agrees_with_trying_every_split(names, data, text):
     literals = [data.draw(texts("a-", 1)) for _ in range(len(names) + 1)]
     pattern, pieces = Pattern(tuple(literals), tuple(names)), {text[i:j] for i in range(7) for j in range(i, 7)}
     choices = (dict(zip(set(names), held, strict=True)) for held in itertools.product(pieces, repeat=len(set(names))))
-    every = {pattern.fill(held | {"x": "NEW"}) for held in choices if pattern.fill(held) == text}
-    found = Splitter(pattern, text).outcomes({"x": "NEW"}.get, {})
+    every = {pattern.fill(held | {X: "NEW"}) for held in choices if pattern.fill(held) == text}
+    found = Splitter(pattern, text).outcomes({X: "NEW"}.get, {})
     assert found <= every
     assert min(len(found), 2) == min(len(every), 2)
 

@@ -6,23 +6,17 @@ from collections.abc import Callable, Iterator
 from difflib import Match, SequenceMatcher
 
 from krm_setters.cli.printing import coloured, printable
-from krm_setters.operations.outcome import Outcome
-from krm_setters.package.masking import Masker
-from krm_setters.package.package import Package
-from krm_setters.package.secrets import Secrets
+from krm_setters.engine.finish import Result
 
 _CONTEXT = 3
 _WINDOW = 100  # Lines.
 
 
-def print_diffs(before: Package, after: Package, outcome: Outcome, path_of: Callable[[str], str]) -> None:
-    """Lines are compared as they are, and printed with their secrets hidden."""
-    old_secrets, new_secrets = Secrets(before, outcome.setters), Secrets(after, outcome.setters)
-    masker = Masker(old_secrets, new_secrets, outcome.withheld)
-    for name, new in sorted(outcome.edited.items()):
-        old, path = before.source(name), printable(path_of(name))
+def print_diffs(result: Result, path_of: Callable[[str], str]) -> None:
+    """Prints what a run would write. Lines are compared as they are, and printed with their secrets hidden."""
+    for old, new, old_shown, new_shown in result.masked_edits():
+        path = printable(path_of(new.name))
         print(f"--- {path if old else '/dev/null'}\n+++ {path}")
-        old_shown, new_shown = masker.masked(old, old_secrets) if old else "", masker.masked(new, new_secrets)
         for line in _hunks(_lines(old.text if old else ""), _lines(new.text), _lines(old_shown), _lines(new_shown)):
             body = line.rstrip("\r\n")
             ending = line[len(body) :] if line.endswith("\n") else "\n\\ No newline at end of file\n"
@@ -30,7 +24,7 @@ def print_diffs(before: Package, after: Package, outcome: Outcome, path_of: Call
 
 
 class _WindowedMatcher(SequenceMatcher):  # type: ignore[type-arg]
-    """difflib takes quadratic time over many changes. Ours move no lines, so a window at a time is enough."""
+    """Compares a window at a time. difflib takes quadratic time over many changes, and ours move no lines."""
 
     a: list[str]
     b: list[str]

@@ -7,9 +7,10 @@ from typing import NoReturn
 from krm_setters.cli.printing import Printer
 from krm_setters.cli.streams import read_stdin, run_function
 from krm_setters.diagnostics import Failure, error
+from krm_setters.engine.collect import Given
 from krm_setters.hosts.envelope import open_envelope
+from krm_setters.hosts.reading import shown_name
 from krm_setters.limits import MAX_DEPTH
-from krm_setters.yaml.nodes import YamlError
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 _OUT_OF_ROOM = error("limit", "the input needs more memory or nesting than this process is allowed")
@@ -20,18 +21,16 @@ def main(words: list[str]) -> int:
     try:
         if words or sys.stdin.isatty():
             # A function runs with no arguments, and does not wait for the command line's imports.
-            from krm_setters.cli.commands import run_command
+            from krm_setters.cli.arguments import run_command
 
             return run_command(words)
-        return run_function(open_envelope(read_stdin()[0]))
+        return run_function(open_envelope(read_stdin()), Given())
     except Failure as failure:
         problems = failure.diagnostics
-    except YamlError as problem:
-        problems = (error(problem.code, problem.message),)
     except (MemoryError, RecursionError):
         problems = (_OUT_OF_ROOM,)
     # Only here are the frames of the failed run freed.
-    Printer().problems(problems)
+    Printer(shown_name).problems(problems)
     return 1
 
 

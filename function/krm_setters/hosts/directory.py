@@ -7,18 +7,20 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from krm_setters.diagnostics import Diagnostic, Failure, error
-from krm_setters.hosts.reading import read_source
+from krm_setters.engine.finish import Operation
+from krm_setters.engine.outcome import Outcome
+from krm_setters.hosts.reading import OUTSIDE, read_source, shown_name
 from krm_setters.limits import MAX_INPUT_BYTES
-from krm_setters.package.package import Package
-from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE, steps
-from krm_setters.places import Place, Source
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Source, file_place
 
 _IGNORE_FILE = ".krmignore"
 _Ignores = Callable[[str], bool]
 
 
 def io_error(name: str, message: str) -> Diagnostic:
-    return error("io", message, Place(Source(name, ""), -1))
+    return error("io", message, file_place(name))
 
 
 def cannot(action: str, name: str, problem: OSError) -> Diagnostic:
@@ -28,18 +30,17 @@ def cannot(action: str, name: str, problem: OSError) -> Diagnostic:
 class Directory:
     """`path` is a folder, or one file: then the package that its folder holds is read too, but not covered."""
 
-    def __init__(self, path: str, more_names: tuple[str, ...] = ()) -> None:
+    def __init__(self, path: str) -> None:
         self.root, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
-        self.boms: dict[str, str] = {}
-        self._names = (KPTFILE, *more_names)
+        self.file_names = {KPTFILE}  # The files that are read besides YAML.
         self._problems: list[Diagnostic] = []
         self._tried: set[str] = set()
         self._allowance = MAX_INPUT_BYTES
 
     def path_of(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.root, name))
+        return shown_name(name) if name.startswith(OUTSIDE) else os.path.normpath(os.path.join(self.root, name))
 
-    def read(self) -> Package:
+    def read(self) -> Snapshot:
         if self.only and os.path.islink(self.path_of(self.only)):
             raise Failure(io_error(self.only, "it is a symbolic link, and those are not followed"))
         names = [self.only] if self.only else self._walk()
@@ -47,20 +48,30 @@ class Directory:
         # Values count even where .krmignore, or the choice of one file, leaves their files out.
         context = self._read_more(sources, [KPTFILE, SETTERS_FILE])
         with suppress(Failure):  # The operation reports a broken Kptfile.
-            files = [step.config_file for step in steps(Package.of(sources.values()))]
+            files = [step.config_file for step in Snapshot(sources.values()).steps]
             context += self._read_more(sources, list(filter(None, files)))
         if self._problems:
             raise Failure(*self._problems)
         if self.only and (KPTFILE in sources or SETTERS_FILE in sources):
             # The other files hold CRDs, and say which values are secret. What is wrong with them is not this run's.
             context += self._read_more(sources, list(self._walk()))
-        return Package.of(sources.values(), context, is_partial=bool(self.only))
+        return Snapshot(sources.values(), context, is_partial=bool(self.only))
 
     def linked_records(self) -> list[str]:
         return [name for name in (KPTFILE, SETTERS_FILE) if os.path.islink(self.path_of(name))]
 
-    def require_own_package(self) -> None:
-        """A plain folder of a package cannot record values, or change the names in that package's records."""
+    def in_own_package(self, operation: Operation) -> Operation:
+        """The operation, refused for a plain folder of a package, whose records are out of reach from there."""
+
+        def guarded(snapshot: Snapshot) -> Outcome:
+            outcome = operation(snapshot)
+            if outcome.edited and KPTFILE not in snapshot.sources and SETTERS_FILE not in snapshot.sources:
+                self._require_no_package_above()
+            return outcome
+
+        return guarded
+
+    def _require_no_package_above(self) -> None:
         folder = os.path.abspath(self.root)
         while not os.path.lexists(os.path.join(folder, ".git")) and folder != (folder := os.path.dirname(folder)):
             if any(os.path.isfile(os.path.join(folder, name)) for name in (KPTFILE, SETTERS_FILE)):
@@ -81,7 +92,7 @@ class Directory:
         self._tried.add(name)
         try:
             with open(self.path_of(name), "rb") as file:
-                source, self.boms[name] = read_source(name, file, self._allowance)
+                source = read_source(name, file, self._allowance)
         except OSError as problem:
             self._problems.append(cannot("read", name, problem))
         except Failure as failure:
@@ -110,7 +121,7 @@ class Directory:
                 *([self._ignores(folder)] if _IGNORE_FILE in files else []),
             ]
             wanted = [
-                folder + name for name in files if name in self._names or name.lower().endswith((".yaml", ".yml"))
+                folder + name for name in files if name in self.file_names or name.lower().endswith((".yaml", ".yml"))
             ]
             below = [f"{folder}{e.name}/" for e in entries if e.is_dir(follow_symlinks=False) and e.name != ".git"]
             yield from (name for name in wanted if not any(ignore(name) for ignore in ignores))
@@ -123,5 +134,5 @@ class Directory:
         try:
             spec = GitIgnoreSpec.from_lines(source.text.splitlines() if source else [])
         except ValueError as problem:
-            raise Failure(error("syntax", str(problem), Place(Source(folder + _IGNORE_FILE, ""), -1))) from None
+            raise Failure(error("syntax", str(problem), file_place(folder + _IGNORE_FILE))) from None
         return lambda name: spec.match_file(name.removeprefix(folder))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from krm_setters.diagnostics import Failure, error, reading
 from krm_setters.kube.resources import Document, identify
-from krm_setters.package.package import Package
+from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
 from krm_setters.yaml import nodes
 from krm_setters.yaml.loading import load, repeated_key
@@ -20,7 +20,7 @@ class NotResourceList(Failure):
 
 
 class Envelope:
-    """`source` is the envelope's text. The items stand at `span` in it, or belong there if they were cut out."""
+    """A ResourceList. `source` is its text. The items stand at `span` in it, or belong there if they were cut out."""
 
     def __init__(self, source: Source, items: list[Source], span: tuple[int, int] | None) -> None:
         with reading(source):
@@ -40,7 +40,7 @@ class Envelope:
         if found and not isinstance(found, Sequence) and not _holds_nothing(found):
             raise Failure(error("not-resource-list", "`items` is not a list", Place(source, found.start_mark.index)))
         self.span = span or ((found.start_mark.index, found.end_mark.index) if found else (0, 0))
-        self.package = Package.of(items)
+        self.items, self.snapshot = items, Snapshot(items)
 
     def config(self) -> Document | None:
         slot = slot_at(self.source.text, Slot(self.root), ("functionConfig",))
@@ -54,8 +54,8 @@ class Envelope:
     def pieces(self, edited: Mapping[str, Source], results: list[str]) -> Iterator[str]:
         """The output. `results` are the elements of a block list."""
         text, (start, end) = self.source.text, self.span
-        items = [edited.get(source.name, source).text for source in self.package.sources]
-        if self.package.sources == [self.source]:
+        items = [edited.get(source.name, source).text for source in self.items]
+        if self.items == [self.source]:
             items = [items[0][start : len(items[0]) - (len(text) - end)]]
         position = 0
         for start, end, new in sorted([(*self.span, items), self._results_edit(results)], key=lambda edit: edit[:2]):
@@ -65,7 +65,7 @@ class Envelope:
         yield text[position:]
 
     def _results_edit(self, results: list[str]) -> tuple[int, int, list[str]]:
-        """Results from an earlier function are replaced, so that a second run changes nothing."""
+        """Writes the results in place of any earlier ones, so that a second run changes nothing."""
         text, root = self.source.text, self.root
         old = slot_at(text, Slot(root), ("results",))
         if root.flow:
@@ -83,7 +83,7 @@ class Envelope:
                 lines,
             )
         end = root.end_mark.index
-        last = self.package.sources[-1].text if self.span == (end, end) and self.package.sources else text[:end]
+        last = self.items[-1].text if self.span == (end, end) and self.items else text[:end]
         return end, end, lines if last.endswith("\n") else [newline, *lines]
 
 
@@ -102,7 +102,7 @@ def open_envelope(source: Source) -> Envelope:
 
 
 def _without_surrogates(text: str) -> str:
-    """JSON may escape an emoji as two halves, which YAML does not allow."""
+    """The text with each emoji that JSON escapes as two halves made whole, since YAML does not allow those."""
     if not re.match(r'\s*\{\s*"', text):
         return text
     pair = r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})"
@@ -132,7 +132,7 @@ def _cut_by_lines(whole: Source) -> Envelope | None:
     except (YamlError, Failure):
         return None
     for start, item in zip(starts, items, strict=True):
-        if problem := _syntax_problem(envelope.package, item):
+        if problem := _syntax_problem(envelope.snapshot, item):
             # Past a limit, or in a large input, reading the whole would find nothing better.
             if problem.code == "limit" or len(text) > _LARGEST_READ_WHOLE:
                 raise Failure(error(problem.code, problem.message, Place(whole, start + problem.offset)))
@@ -143,8 +143,8 @@ def _cut_by_lines(whole: Source) -> Envelope | None:
 _LARGEST_READ_WHOLE = 20 * 2**20
 
 
-def _syntax_problem(package: Package, item: Source) -> YamlError | None:
-    found = package.scan(item)
+def _syntax_problem(snapshot: Snapshot, item: Source) -> YamlError | None:
+    found = snapshot.scan(item)
     if found.fields or found.failure:
         return found.failure
     try:

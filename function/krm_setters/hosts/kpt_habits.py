@@ -13,15 +13,15 @@ from contextlib import suppress
 from functools import lru_cache
 
 from krm_setters.diagnostics import Diagnostic, error, warning
+from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import ANNOTATIONS, ID_ANNOTATIONS, Document, documents_in, without_host_annotations
-from krm_setters.markers.scanning import CANDIDATE, Field
-from krm_setters.operations.outcome import Outcome
-from krm_setters.package.package import Package
+from krm_setters.markers.fields import Field
+from krm_setters.markers.scanning import CANDIDATE
+from krm_setters.package.snapshot import Snapshot
 from krm_setters.yaml.comments import beside_span, comment_beside, lines_above
 from krm_setters.yaml.edits import Edit, layouts_in, splice
 from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import Alias, Collection, Scalar, YamlError, lookup
-from krm_setters.yaml.rendering import inline
 from krm_setters.yaml.slots import (
     Slot,
     body_span,
@@ -37,6 +37,7 @@ from krm_setters.yaml.slots import (
     slot_at,
     starts_line,
 )
+from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.updating import update
 from krm_setters.yaml.values import Entries, Text, Value, entries_at, is_same
 
@@ -46,23 +47,19 @@ class _NeedsIdsDropped(Exception):
 
 
 def moved_markers(outcome: Outcome) -> Iterator[Diagnostic]:
-    """kpt moves the marker of `key: &anchor # marker` to the first entry below, before any function sees it."""
+    """Refuses a marker that kpt has moved from `key: &anchor # marker` to the first entry below."""
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
     with_anchors = {name for name, source in outcome.edited.items() if "&" in source.text}
-    for field, value, old in outcome.changes if with_anchors else ():
-        if (
-            field.source.name in with_anchors
-            and field.pattern.sole_name
-            and re.fullmatch(r"[^#]*&[^#]*", _line_above(field))
-        ):
-            item, path = items(field.source).get(field.resource.address), field.path[:-1]
-            holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
-            anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)
-            if item and _has_ids(item) and anchored and old is not None and _is_meant_for(load(anchored), value, old):
-                message = (
-                    "kpt moved this marker here from after the anchor above; remove that anchor, or use flow style"
-                )
-                yield error("moved-marker", message, field.place, *field.pattern.names)
+    for field, value, old in outcome.changes:
+        may_be_moved = field.source.name in with_anchors and field.pattern.sole_name
+        if not may_be_moved or not re.fullmatch(r"[^#]*&[^#]*", _line_above(field)):
+            continue
+        item, path = items(field.source).get(field.resource.address), field.path[:-1]
+        holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
+        anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)
+        if item and _has_ids(item) and anchored and old is not None and _is_meant_for(load(anchored), value, old):
+            message = "kpt moved this marker here from after the anchor above; remove that anchor, or use flow style"
+            yield error("moved-marker", message, field.place, *field.pattern.names)
 
 
 def _line_above(field: Field) -> str:
@@ -82,7 +79,7 @@ def _is_meant_for(holder: Value, value: Value, old: Value) -> bool:
     return False
 
 
-def outlast_kpt(package: Package, outcome: Outcome) -> None:
+def protect_comments_from_kpt(snapshot: Snapshot, outcome: Outcome) -> None:
     """Respells the edited items so that they reach the disk as they are meant."""
     reshaped: dict[str, dict[object, list[Field]]] = defaultdict(lambda: defaultdict(list))
     for field, value, old in outcome.changes:
@@ -93,8 +90,7 @@ def outlast_kpt(package: Package, outcome: Outcome) -> None:
                 message = "kpt deletes an empty metadata.annotations, and its marker with it"
                 outcome.diagnostics.append(warning("annotations-emptied", message, field.place, *field.pattern.names))
     for name, fields_by_item in reshaped.items():
-        before, after, edits = package.source(name), outcome.edited[name], []
-        assert before
+        before, after, edits = snapshot.sources[name], outcome.edited[name], []
         for old_item, new_item in zip(documents_in(before), documents_in(after), strict=True):
             fields = fields_by_item.get(old_item.resource.address)
             if fields and _has_ids(old_item):
@@ -134,7 +130,8 @@ class _Item:
         for path in paths:
             if not any(path[:length] in paths for length in range(len(path))):
                 old, new = slot_at(self.old_text, self.old.slot, path), slot_at(self.new_text, self.new.slot, path)
-                edits += self._guard(old, new) if old and new else ()
+                if old and new:
+                    edits += self._guard(old, new)
         return edits
 
     def _guard(self, old: Slot, new: Slot, is_other: bool = False) -> Iterator[Edit]:

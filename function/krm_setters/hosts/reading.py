@@ -6,12 +6,16 @@ from krm_setters.diagnostics import Failure, error
 from krm_setters.limits import MAX_INPUT_BYTES
 from krm_setters.places import Place, Source
 
-BOM = "\ufeff"
+OUTSIDE = "\0"  # Starts the name of a source that is not in the package. No file's name can.
+STDIN = OUTSIDE + "<stdin>"
 _BLOCK = 2**20
 
 
-def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -> tuple[Source, str]:
-    """The text without its byte order mark, which libyaml's offsets would skip, and that mark if it had one."""
+def shown_name(name: str) -> str:
+    return name.removeprefix(OUTSIDE)
+
+
+def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -> Source:
     data = bytearray()
     while block := stream.read(_BLOCK):
         data += block
@@ -28,4 +32,4 @@ def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -
         before = data[:bad].decode()
         message = "this is not UTF-8; if it is UTF-16 or a Windows code page, save it as UTF-8"
         raise Failure(error("encoding", message, Place(Source(name, before), len(before))))
-    return Source(name, text.removeprefix(BOM)), BOM if text.startswith(BOM) else ""
+    return Source.of_file(name, text)

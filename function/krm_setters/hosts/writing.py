@@ -15,14 +15,14 @@ from contextlib import suppress
 
 from krm_setters.diagnostics import Diagnostic, Failure, warning
 from krm_setters.hosts.directory import Directory, cannot
-from krm_setters.package.package import Package
-from krm_setters.places import Place, Source
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Source, file_place
 
 JOURNAL = ".krm-setters-journal"
 _STAGED = ".krm-setters-new"
 
 
-def write_all(directory: Directory, sources: Iterable[Source], original: Package) -> None:
+def write_all(directory: Directory, sources: Iterable[Source], original: Snapshot) -> None:
     names = _stage_all(directory, sources)
     try:
         for name in names:
@@ -61,10 +61,10 @@ def _stage_all(directory: Directory, sources: Iterable[Source]) -> list[str]:
     return names
 
 
-def _restore(directory: Directory, names: list[str], original: Package) -> None:
+def _restore(directory: Directory, names: list[str], original: Snapshot) -> None:
     """After Ctrl-C, or a rename that fails although its file could be staged, as over a mount point."""
     for name in names:
-        if source := original.source(name):
+        if source := original.sources.get(name):
             _stage(directory, source, [])
             _put_in_place(directory, name)
         else:
@@ -81,7 +81,7 @@ def finish_interrupted(directory: Directory) -> Iterator[Diagnostic]:
     with suppress(OSError, ValueError, TypeError), open(directory.path_of(JOURNAL), encoding="utf-8") as file:
         digests = {n: digest for n, digest in dict(json.load(file)).items() if directory.is_plain_file(_staged_name(n))}
     for name, digest in digests.items():
-        place = Place(Source(name, ""), -1)
+        place = file_place(name)
         if _digest(directory, name) == digest:
             if digest:
                 os.chmod(_staged_path(directory, name), stat.S_IMODE(os.stat(directory.path_of(name)).st_mode))
@@ -114,7 +114,7 @@ def _stage(directory: Directory, source: Source, staged: list[str]) -> None:
     name = source.name
     path, temporary = directory.path_of(name), _staged_path(directory, name)
     old = os.lstat(path) if os.path.lexists(path) else None
-    if old and name not in directory.boms:
+    if old and not stat.S_ISREG(old.st_mode):
         raise OSError(errno.EEXIST, "a link, or something else that this run did not read, has that name")
     # The rename would succeed whatever the file's mode.
     if old and not os.access(path, os.W_OK):
@@ -125,7 +125,7 @@ def _stage(directory: Directory, source: Source, staged: list[str]) -> None:
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666)
     staged.append(name)
     with open(descriptor, "wb") as file:
-        file.write((directory.boms.get(name, "") + source.text).encode())
+        file.write(source.file_text.encode())
         if old:
             with suppress(PermissionError):
                 os.fchown(descriptor, old.st_uid, old.st_gid)

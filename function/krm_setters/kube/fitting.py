@@ -1,7 +1,6 @@
 """Gives a value the types of the field that it is for."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from krm_setters.diagnostics import Code, Diagnostic, Severity
 from krm_setters.kube.identity import repeated_elements
@@ -9,8 +8,8 @@ from krm_setters.kube.schemas import Schema
 from krm_setters.yaml.loading import as_collection, read_collection
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.rendering import abridged, display
 from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, plain_kind, quoted
+from krm_setters.yaml.spelling import display
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string, to_data, value_at
 
 Findings = list[tuple[Path, Diagnostic]]  # Each with its path inside the value, and no place yet.
@@ -34,12 +33,15 @@ _DECLARE = "declare the type under `schema` in an ApplySetters"
 
 
 def shown(value: Value) -> str:
-    return quoted(abridged(display(value)))
+    return quoted(display(value))
 
 
-def fit(value: Value, schema: Schema, old: Value | None, findings: Findings, path: Path = ()) -> Value:
-    """A typed copy of the value. `old` is what the field holds now, which types only UNTYPED text."""
+def fit(value: Value, schema: Schema, old: Value | None, findings: Findings, is_entry: bool = False) -> Value:
+    """A typed copy of the value, for a field that holds `old`. `is_entry` says that the field is inside a map."""
+    return _fit(value, schema, None if is_entry and old is not None and old.kind == "null" else old, findings, ())
 
+
+def _fit(value: Value, schema: Schema, old: Value | None, findings: Findings, path: Path) -> Value:
     def report(severity: Severity, code: Code, message: str, sequel: str = "") -> None:
         findings.append((path, Diagnostic(severity, code, message, value=shown(value), sequel=sequel)))
 
@@ -55,13 +57,17 @@ def fit(value: Value, schema: Schema, old: Value | None, findings: Findings, pat
             report("error", problem.code, f"{problem.message}, in the value")
             return value
         if held is not None:
-            return fit(held, schema, old, findings, path).in_place_of(value)
+            return _fit(held, schema, old, findings, path).in_place_of(value)
         was = (old.kind, bool(old.style)) if isinstance(old, Text) else ("null", False)
         fitted = _fit_scalar(str(value), value.style, wanted, *was)
         if fitted is not None:
-            if not wanted and (doubt := _doubt(fitted, *was) if value.style == UNTYPED else _slip(fitted, old)):
+            if not wanted and (
+                doubt := _warn_guessed_type(fitted, *was)
+                if value.style == UNTYPED
+                else _warn_retyped_entry(fitted, old)
+            ):
                 report("warning", *doubt)
-            return Text(fitted, fitted.style).in_place_of(value) if path else fitted
+            return fitted.in_place_of(value)
     elif wanted in (None, value.kind):
         return _fit_children(value, schema, old, findings, path)
     expected = str(wanted)
@@ -74,11 +80,12 @@ def _takes_null(schema: Schema, path: Path) -> bool:
 
 
 def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Items | Entries | None:
+    """The list or map in a text, if the schema or the field asks for one. A null field takes either."""
     if wanted in ("array", "object"):
         if not value.strip():
             return Items() if wanted == "array" else Entries()
         return read_collection(str(value))
-    is_open = not wanted and value.style == UNTYPED and (old is None or old.kind == "null")
+    is_open = not wanted and value.style == UNTYPED and old is not None and old.kind == "null"
     return as_collection(str(value)) if is_open else None
 
 
@@ -94,17 +101,16 @@ def _fit_children(value: Items | Entries, schema: Schema, old: Value | None, fin
         for key, item in value.items():
             # Where Kubernetes wants a map, it would turn the key `on` into "true".
             name = string(key) if schema.type else key
-            entries[name] = fit(item, schema.at(key), value_at(old, key), findings, (*path, key))
+            entries[name] = _fit(item, schema.at(key), value_at(old, key), findings, (*path, key))
         return entries.in_place_of(value)
     element, model_for = schema.at(0), _element_models(old)
-    items = Items([fit(item, element, model_for(item), findings, (*path, index)) for index, item in enumerate(value)])
+    items = Items([_fit(item, element, model_for(item), findings, (*path, index)) for index, item in enumerate(value)])
     for index, first in repeated_elements(items, schema):
         message = f"element {first} stands again in a list that allows no duplicates:"
         findings.append(((*path, index), Diagnostic("error", "duplicate-element", message, value=shown(items[index]))))
     return items.in_place_of(value)
 
 
-@lru_cache(maxsize=4096)
 def _fit_scalar(text: str, style: str, wanted: str | None, old_kind: str, old_quoted: bool) -> Text | None:
     kind = plain_kind(text)
     as_string = Text(text, style) if style in ("'", '"') else string(text)
@@ -131,7 +137,7 @@ def _fit_scalar(text: str, style: str, wanted: str | None, old_kind: str, old_qu
     return None
 
 
-def _doubt(fitted: Text, old_kind: str, old_quoted: bool) -> tuple[Code, str, str] | None:
+def _warn_guessed_type(fitted: Text, old_kind: str, old_quoted: bool) -> tuple[Code, str, str] | None:
     """What to warn of when the old value alone decided the type."""
     if fitted.kind != "string" or old_quoted:
         return None
@@ -148,7 +154,7 @@ def _doubt(fitted: Text, old_kind: str, old_quoted: bool) -> tuple[Code, str, st
     return None
 
 
-def _slip(fitted: Text, old: Value | None) -> tuple[Code, str, str] | None:
+def _warn_retyped_entry(fitted: Text, old: Value | None) -> tuple[Code, str, str] | None:
     """What to warn of when a scalar inside a list or map is written as spelt, and that looks like a mistake."""
     if not isinstance(old, Text) or old.kind != "string" or fitted.kind in ("string", "null"):
         return None

@@ -33,7 +33,7 @@ def typed_change(verb: Verb, old: Items | Entries, change: Value, schema: Schema
     if isinstance(old, Entries):
         change = unpacked(change)
         if verb == "add":
-            return fit(_listed(old, change), schema, old, findings)
+            return fit(change, schema, old, findings)
         return Items([string(change)]) if isinstance(change, Text) else change
     # One element may be spelt like a map, as `Host: a` is among strings.
     kinds = {schema.at(0).type} if schema.at(0).type else {item.kind for item in old}
@@ -43,14 +43,6 @@ def typed_change(verb: Verb, old: Items | Entries, change: Value, schema: Schema
         change = Text(change, "" if change else '"')
     elements = change if isinstance(change, Items) else Items([change])
     return fit(with_keys(elements, schema) if verb == "remove" else elements, schema, old, findings)
-
-
-def _listed(old: Value | None, change: Value) -> Value:
-    """In `db.hosts+=a`, the text is an element of that list for the whole of `db` too."""
-    if isinstance(old, Entries) and isinstance(change, Entries):
-        return Entries({key: _listed(old.get(key), item) for key, item in change.items()}).in_place_of(change)
-    is_lone = isinstance(old, Items) and isinstance(change, Text) and change.style == UNTYPED
-    return Items([change]) if is_lone and unpacked(change) is change else change
 
 
 def with_keys(elements: Items, schema: Schema) -> Items:

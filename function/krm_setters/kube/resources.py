@@ -16,8 +16,6 @@ _INDEX = ("config.kubernetes.io/index", f"{_INTERNAL}index")
 _PACKAGE_PATH = f"{_INTERNAL}package-path"
 ID_ANNOTATIONS = ("config.k8s.io/id", f"{_INTERNAL}id")
 ANNOTATIONS = ("metadata", "annotations")
-_OPEN_IN_A_SECRET = ("apiVersion", "kind", "metadata", "type", "immutable")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
 LOCAL_CONFIG = {"config.kubernetes.io/local-config": "true"}
 
 
@@ -71,12 +69,6 @@ def with_host_annotations(new: Value, old: Value | None, path: Path) -> Value:
     if path == ANNOTATIONS or not kept:
         return Entries({**new, **kept}).in_place_of(new)
     return Entries({**new, ANNOTATIONS[1]: Entries({**entries_at(new, ANNOTATIONS[1]), **kept})}).in_place_of(new)
-
-
-def is_secret_data(resource: Resource, path: Path) -> bool:
-    if resource.kind == "Secret":
-        return not path or path[0] not in _OPEN_IN_A_SECRET or path == (*ANNOTATIONS, _LAST_APPLIED)
-    return "stringData" in path or ("literals" in path and path[0] == "secretGenerator")
 
 
 def documents_in(source: Source) -> Iterator[Document]:

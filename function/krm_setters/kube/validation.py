@@ -7,7 +7,7 @@ import jsonschema_rs
 from krm_setters.diagnostics import Diagnostic, did_you_mean
 from krm_setters.kube.fitting import Findings
 from krm_setters.kube.schemas import OpenApi
-from krm_setters.yaml.rendering import inline
+from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.values import from_data
 
 _ANNOTATIONS = ("default", "example", "description", "title", "externalDocs", "$schema", "id", "$id")

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from krm_setters.markers.patterns import Pattern, pattern_of, whole
+from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of
+from krm_setters.names import Name
 from krm_setters.yaml.scalars import plain_kind
 
 _TOKEN = re.compile(r"\w+|\W")
@@ -18,13 +19,13 @@ class Clash(Exception):
 class Occurrence(NamedTuple):
     start: int
     end: int
-    name: str
+    name: Name
 
 
 class Finder:
-    def __init__(self, texts: Mapping[str, str], short_parts: bool) -> None:
+    def __init__(self, texts: Mapping[Name, str], short_parts: bool) -> None:
         """`short_parts` lets booleans and small integers match inside a longer text."""
-        self._names: dict[str, list[str]] = defaultdict(list)
+        self._names: dict[str, list[Name]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # By first token, so that no value is tried in vain.
         for name, text in texts.items():
             self._names[text].append(name)
@@ -32,7 +33,7 @@ class Finder:
                 self._lengths[first[0]].add(len(text))
 
     def occurrences(self, text: str, is_whole: bool = True) -> list[Occurrence]:
-        """In the order of the text; where two overlap, the longer one. Raises Clash."""
+        """The values in a text, in order; where two overlap, the longer one. Raises Clash."""
         spans = {(0, len(text))} if is_whole and text in self._names else set()
         if not self._lengths.keys().isdisjoint(_TOKEN.findall(text)):
             for token in _TOKEN.finditer(text):
@@ -65,9 +66,9 @@ def _is_edge(text: str, offset: int) -> bool:
 
 
 def with_markers(text: str, occurrences: list[Occurrence]) -> Pattern:
-    parts: list[str | Pattern] = []
+    parts: list[str | Placeholder] = []
     position = 0
     for start, end, name in occurrences:
-        parts += text[position:start], whole(name)
+        parts += text[position:start], Placeholder(name)
         position = end
     return pattern_of([*parts, text[position:]])

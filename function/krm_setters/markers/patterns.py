@@ -1,35 +1,52 @@
 """The text of a marker: `# kpt-set: PATTERN # note`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+
+from krm_setters.names import Name, join_name, split_name
 
 INSIDE = "# kpt-set-inside"
 _SPACES = " \t\xa0"  # Text that is copied from a web page has no-break spaces.
 _OPENING = re.compile(f"#[{_SPACES}]*kpt-set[{_SPACES}]*:[{_SPACES}]*")
-_NAME = re.compile(r"\$\{([^}]*)\}")
+_PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
+
+
+class Placeholder(NamedTuple):
+    name: Name
+
+    def __str__(self) -> str:
+        return "${" + join_name(self.name) + "}"
 
 
 class Pattern(NamedTuple):
-    """Setter names, with a literal before, between and after them."""
+    """Placeholders, with a literal before, between and after them."""
 
     literals: tuple[str, ...]
-    names: tuple[str, ...]
+    placeholders: tuple[Placeholder, ...] = ()
 
     @property
-    def sole_name(self) -> str | None:
+    def names(self) -> tuple[Name, ...]:
+        return tuple([placeholder.name for placeholder in self.placeholders])
+
+    @property
+    def sole_name(self) -> Name | None:
         """The setter, if the pattern is one setter alone."""
-        return self.names[0] if self.literals == ("", "") else None
+        return self.placeholders[0].name if self.literals == ("", "") else None
 
-    def fill(self, texts: Mapping[str, str]) -> str:
-        return self._joined([texts[name] for name in self.names])
+    def fill(self, texts: Mapping[Placeholder, str]) -> str:
+        pairs = zip(self.placeholders, self.literals[1:], strict=True)
+        return self.literals[0] + "".join([texts[placeholder] + literal for placeholder, literal in pairs])
 
-    def _joined(self, texts: Sequence[str]) -> str:
-        return self.literals[0] + "".join([text + after for text, after in zip(texts, self.literals[1:], strict=True)])
+    def substituted(self, replacement: Callable[[Placeholder], "str | Placeholder"]) -> "Pattern":
+        parts: list[str | Placeholder] = [self.literals[0]]
+        for placeholder, literal in zip(self.placeholders, self.literals[1:], strict=True):
+            parts += replacement(placeholder), literal
+        return pattern_of(parts)
 
     def __str__(self) -> str:
-        return self._joined([f"${{{name}}}" for name in self.names])
+        return self.fill({placeholder: str(placeholder) for placeholder in self.placeholders})
 
     @property
     def comment(self) -> str:
@@ -38,65 +55,70 @@ class Pattern(NamedTuple):
     @property
     def is_writable(self) -> bool:
         """Whether a marker with this pattern reads back as this pattern."""
-        comment = self.comment
         try:
-            return comment.replace("\t", " ").isprintable() and read_marker(comment)[0] == self
+            return self.comment.replace("\t", " ").isprintable() and read_marker(self.comment).pattern == self
         except ValueError:
             return False
 
 
+class Marker(NamedTuple):
+    """A pattern, and its span in the comment that holds it."""
+
+    pattern: Pattern
+    start: int
+    end: int
+
+
+def pattern_of(parts: Iterable[str | Placeholder | Pattern]) -> Pattern:
+    """Literal texts, placeholders and patterns, joined into one."""
+    literals = [""]
+    placeholders: list[Placeholder] = []
+    for part in parts:
+        if isinstance(part, str):
+            literals[-1] += part
+        elif isinstance(part, Placeholder):
+            placeholders.append(part)
+            literals.append("")
+        else:
+            placeholders += part.placeholders
+            literals[-1] += part.literals[0]
+            literals += part.literals[1:]
+    return Pattern(tuple(literals), tuple(placeholders))
+
+
+def whole(name: Name) -> Pattern:
+    return Pattern(("", ""), (Placeholder(name),))
+
+
 def parse_pattern(text: str) -> Pattern:
     """Raises ValueError."""
-    closed = text.rfind("}") + 1
-    if "${" in text[closed:]:
+    if "${" in text[text.rfind("}") + 1 :]:
         raise ValueError("a `${` is not closed")
-    parts = _NAME.split(text)
+    parts = _PLACEHOLDER.split(text)
     if "" in parts[1::2]:
         raise ValueError("`${}` names no setter")
-    return Pattern(tuple(parts[::2]), tuple(parts[1::2]))
-
-
-def whole(name: str) -> Pattern:
-    return Pattern(("", ""), (name,))
-
-
-def pattern_of(parts: Sequence[str | Pattern]) -> Pattern:
-    """Literal texts and patterns, joined into one."""
-    literals = [""]
-    names: list[str] = []
-    for part in parts:
-        pattern = part if isinstance(part, Pattern) else Pattern((part,), ())
-        literals[-1] += pattern.literals[0]
-        literals += pattern.literals[1:]
-        names += pattern.names
-    return Pattern(tuple(literals), tuple(names))
-
-
-def substituted(pattern: Pattern, replacements: Mapping[str, str | Pattern]) -> Pattern:
-    parts: list[str | Pattern] = [pattern.literals[0]]
-    for name, after in zip(pattern.names, pattern.literals[1:], strict=True):
-        parts += replacements.get(name, whole(name)), after
-    return pattern_of(parts)
+    return Pattern(tuple(parts[::2]), tuple(Placeholder(split_name(name)) for name in parts[1::2]))
 
 
 @lru_cache(maxsize=4096)
-def read_marker(comment: str) -> tuple[Pattern, int, int]:
-    """The pattern in a marker's comment, and its span there. Raises ValueError."""
+def read_marker(comment: str) -> Marker:
+    """Raises ValueError."""
     opening = _OPENING.match(comment)
     if not opening:
         raise ValueError("it must start with `# kpt-set:`")
-    names = list(_NAME.finditer(comment, 0, comment.rfind("}") + 1))
+    names = list(_PLACEHOLDER.finditer(comment, 0, comment.rfind("}") + 1))
     note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
     text = comment[opening.end() : note.start() if note else None].rstrip(_SPACES)
     pattern = parse_pattern(text)
-    if not pattern.names:
+    if not pattern.placeholders:
         raise ValueError("it names no setter; write `${name}`")
-    return pattern, opening.end(), opening.end() + len(text)
+    return Marker(pattern, opening.end(), opening.end() + len(text))
 
 
-def names_marked_in(text: str) -> tuple[str, ...]:
+def names_marked_in(text: str) -> list[Name]:
     """The setters of whatever looks like a marker in a string."""
-    lines = (line[: line.rfind("}") + 1] for line in text.splitlines())
-    return tuple(
-        name for line in lines if (found := _OPENING.search(line)) for name in _NAME.findall(line, found.end())
-    )
+    names: list[Name] = []
+    for line in text.splitlines():
+        if opening := _OPENING.search(line):
+            names += map(split_name, _PLACEHOLDER.findall(line, opening.end(), line.rfind("}") + 1))
+    return names

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
 from krm_setters.kube.resources import enclosing_resource, identify
 from krm_setters.limits import MAX_DEPTH
-from krm_setters.markers.patterns import INSIDE, Pattern, names_marked_in, read_marker
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import INSIDE, names_marked_in, read_marker
 from krm_setters.places import Place, Resource, Source
 from krm_setters.yaml.comments import surroundings
 from krm_setters.yaml.loading import repeated_key
@@ -22,30 +23,6 @@ CANDIDATE = re.compile(
 )
 
 
-class Field(NamedTuple):
-    source: Source  # For a field inside a string, that string.
-    slot: Slot
-    pattern: Pattern
-    comment: int  # Where its marker starts.
-    resource: Resource
-    path: Path  # From the resource, through any string that holds the field.
-    owner: Resource  # The document whose schema types it: the resource, or the one inside the string.
-    owner_path: Path
-
-    @property
-    def place(self) -> Place:
-        return Place(self.source, (self.slot.key or self.slot.node).start_mark.index, self.resource, self.path)
-
-    @property
-    def key(self) -> tuple[str, Path, Path, Path]:
-        """The same for the same field before and after an edit."""
-        return self.source.name, self.resource.address, self.path, self.owner.address
-
-    def enclosing_keys(self) -> Iterator[tuple[str, Path, Path]]:
-        """How the key of each list or map around the field starts, from the outermost."""
-        return ((self.source.name, self.resource.address, self.path[:length]) for length in range(1, len(self.path)))
-
-
 class Scan(NamedTuple):
     fields: list[Field]
     diagnostics: list[Diagnostic]  # Those that name setters matter only if one of them is given.
@@ -53,7 +30,7 @@ class Scan(NamedTuple):
 
 
 def scan(source: Source, outer: Place | None = None) -> Scan:
-    """`outer` is the place of the string, if the source is one."""
+    """The fields of a source, and the markers that cannot work. For a string, `outer` is its place."""
     found = Scan([], [])
     try:
         for number, root, offsets in candidates_by_document(source.text):
@@ -89,10 +66,10 @@ class _Scanner:
             if offset < handled:
                 continue
             slot, comment, beside, repeated = surroundings(text, self.root, offset)
-            handled = slot.node.end_mark.index if comment < 0 else line_end(text, offset)
+            handled = slot.node.end_mark.index if comment is None else line_end(text, offset)
             if source.shape == "resource-list" and slot.path[:1] != ("items",):
                 continue
-            if comment < 0:
+            if comment is None:
                 in_strings.append((slot, offset))
             elif comment < offset:
                 if beside:
@@ -139,14 +116,14 @@ class _Scanner:
             self._inside(slot, self._place(slot, offset))
         else:
             try:
-                self.found.fields.append(Field(self.source, slot, read_marker(comment)[0], offset, *location))
+                self.found.fields.append(Field(self.source, slot, read_marker(comment).pattern, offset, *location))
                 self.marked.add(node)
             except ValueError as problem:
                 self._refuse(str(problem), self._place(slot, offset))
 
     def _inside(self, slot: Slot, place: Place) -> None:
         if len(place.path) > MAX_DEPTH:
-            raise too_deep(place.offset)
+            raise too_deep(slot.node.start_mark.index)
         if isinstance(slot.node, Scalar) and slot.node.style:
             inner = scan(Source(self.source.name, slot.node.value, holder=(self.source, slot)), place)
             self.found.fields.extend(inner.fields)

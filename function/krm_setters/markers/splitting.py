@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from krm_setters.limits import MAX_SPLIT_STEPS
-from krm_setters.markers.patterns import Pattern
+from krm_setters.markers.patterns import Pattern, Placeholder
 
-Allowed = Mapping[str, Collection[str]]  # The only texts that these setters may hold.
-Emit = Callable[[str, str], str]  # What a setter's text in one split adds to that split's outcome.
-_State = tuple[int, tuple[tuple[str, str], ...]]  # An offset in the text, and the texts of repeated setters so far.
+Allowed = Mapping[Placeholder, Collection[str]]  # The only texts that these setters may hold.
+Emit = Callable[[Placeholder, str], str]  # What a setter's text in one split adds to that split's outcome.
+_State = tuple[int, tuple[tuple[Placeholder, str], ...]]  # An offset, and the texts of repeated setters so far.
 
 
 class TooManySplits(Exception):
@@ -21,7 +21,7 @@ class Splitter:
     def __init__(self, pattern: Pattern, text: str) -> None:
         self.pattern, self.text = pattern, text
         self._ports = {found.start() + 1: found.end() for found in re.finditer(r":\d+/", text)}
-        self._repeated = frozenset(name for name, count in Counter(pattern.names).items() if count > 1)
+        self._repeated = frozenset(name for name, count in Counter(pattern.placeholders).items() if count > 1)
         self._steps = 0
 
     def outcomes(self, emit: Emit, allowed: Allowed, consistent: bool = True) -> set[str]:
@@ -53,7 +53,7 @@ class Splitter:
         text, before, after = self.text, self.pattern.literals[index], self.pattern.literals[index + 1]
         # The colon of `host:5000/` is the pattern's only if the pattern has the slash as well.
         limit = self._ports.get(start, len(text) + 1) if before.endswith(":") and not is_known else len(text) + 1
-        is_last = index == len(self.pattern.names) - 1
+        is_last = index == len(self.pattern.placeholders) - 1
         end = text.find(after, max(start, len(text) - len(after)) if is_last else start)
         while 0 <= end < limit:
             self._steps += 1 + (end - start) // 1000
@@ -71,8 +71,10 @@ class Splitter:
         consistent = len(found) > 1 and bool(self._repeated) and self.fits({})
         if consistent:
             found = self.outcomes(emit, {})
-        allowed: dict[str, Collection[str]] = {}
-        for hint in hints if len(found) > 1 else ():
+        allowed: dict[Placeholder, Collection[str]] = {}
+        if len(found) < 2:
+            return found
+        for hint in hints:
             # A known value that fits no split is stale.
             fresh = {
                 name: texts
@@ -87,13 +89,13 @@ class Splitter:
         return found
 
 
-def held_text(pattern: Pattern, text: str, name: str, known: Allowed) -> str | None:
+def held_text(pattern: Pattern, text: str, name: Placeholder, known: Allowed) -> str | None:
     """What one setter holds in a field, if that is certain."""
 
-    def emit(setter: str, piece: str) -> str:
+    def emit(setter: Placeholder, piece: str) -> str:
         return f"\0{piece}\0" if setter == name else ""
 
-    others = {other: known[other] for other in pattern.names if other != name and other in known}
+    others = {other: known[other] for other in pattern.placeholders if other != name and other in known}
     with suppress(TooManySplits):
         found = Splitter(pattern, text).narrowed(emit, [others, {name: known.get(name, ())}])
         pieces = {piece for outcome in found for piece in outcome.split("\0")[1::2]}
@@ -102,7 +104,7 @@ def held_text(pattern: Pattern, text: str, name: str, known: Allowed) -> str | N
     return None
 
 
-def agrees(pattern: Pattern, text: str, texts: Mapping[str, str]) -> bool:
+def agrees(pattern: Pattern, text: str, texts: Mapping[Placeholder, str]) -> bool:
     """Whether the field can be read as holding these values already."""
     with suppress(TooManySplits):
         return Splitter(pattern, text).fits({name: (value,) for name, value in texts.items()}, consistent=False)

@@ -1,1 +1,1 @@
-"""The pure core: each operation takes a package and gives new text and diagnostics."""
+"""One file for each command. Each takes a snapshot and gives an outcome, and does no I/O."""

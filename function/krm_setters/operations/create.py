@@ -3,119 +3,116 @@
 from collections.abc import Iterator, Mapping, Set
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, warning
+from krm_setters.engine.collect import Given, homes_of
+from krm_setters.engine.marking import Marking, Scope, Wanted, documents_to_mark
+from krm_setters.engine.outcome import Outcome
+from krm_setters.engine.resolve import resolve
+from krm_setters.engine.rows import Rows, is_alike
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import Schema
-from krm_setters.operations.listing import is_alike, list_setters
-from krm_setters.operations.marking import Marking, Scope, Wanted, documents_to_mark
-from krm_setters.operations.outcome import Outcome
-from krm_setters.package.package import Package
-from krm_setters.package.recorded import Record, recorded_in
-from krm_setters.package.recording import edit_records, homes_of, map_at, with_a_record
-from krm_setters.package.sections import Section
-from krm_setters.values.config import Config
-from krm_setters.values.names import split_name
+from krm_setters.markers.patterns import whole
+from krm_setters.names import Name, join_name
+from krm_setters.package.editing import map_at, new_record
+from krm_setters.package.record_editor import RecordEditor, edit_records
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.setters.config import untyped
 from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import select
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same, string
+from krm_setters.yaml.values import Items, Text, Value, is_same, string
 
 
-def create_markers(package: Package, values: Mapping[str, Value], config: Config) -> Outcome:
-    """As a function runs: it records nothing."""
-    wanted = {name: _wanted(name, value, None) for name, value in values.items()}
-    return Marking(package, wanted, Scope(config=config)).run()
+def create_markers(snapshot: Snapshot, values: Mapping[Name, Value], scope: Scope) -> Outcome:
+    """Marks fields as a function does: it records nothing."""
+    return Marking(snapshot, {name: _wanted(name, value, None) for name, value in values.items()}, scope).run()
 
 
 def create(
-    package: Package,
-    values: Mapping[str, Text | None],
+    snapshot: Snapshot,
+    values: Mapping[Name, Value | None],
     scope: Scope,
-    type_: str | None,
-    image: str | None,
-    record: bool,
+    type_: str | None = None,
+    image: str | None = None,
+    records: bool = True,
 ) -> Outcome:
-    rows = {row.name: row for row in list_setters(package)[0]}
+    rows = Rows(resolve(snapshot, Given()))
     wanted = {
-        name: _wanted(name, _value_in_field(package, name, scope) if value is None else value, type_)
+        name: _wanted(name, _value_in_field(snapshot, name, scope) if value is None else value, type_)
         for name, value in values.items()
     }
-    marking = Marking(package, wanted, scope)
+    marking = Marking(snapshot, wanted, scope)
     outcome = marking.run()
     for name, want in wanted.items():
-        values_meant = [marking.found[name]] if name in marking.found else [want.collection, Text(want.text or "")]
-        if name in rows and not any(
-            rows[name].value is None or is_alike(rows[name].value, value) for value in values_meant
-        ):
-            message = f"the setter {name!r} exists, with another value; `krm-setters set` changes it"
-            place = next((use.field.place for use in rows[name].uses), None)
-            outcome.diagnostics.append(error("name-in-use", message, place, name))
-    own = [setters for _, setters in recorded_in(package).own]
-    new = {name: value for name, value in marking.found.items() if not any(setters.gives(name) for setters in own)}
-    if record and new and not has_errors(outcome.diagnostics):
-        marked = with_a_record(package.with_edits(outcome.edited), image)
-        homes = {name: homes_of(name, recorded_in(marked)) for name in new}
-
-        def write(index: int, record: Record, document: Entries) -> None:
-            config = record.setters.config
-            data = Section(document, config, "data")
-            for name in (name for name in new if index in homes[name]):
-                data.put(split_name(name), new[name])
-                if type_ and config.kind == "ApplySetters":
-                    map_at(document, ("schema", "properties", name))["type"] = string(type_)
-
-        done = edit_records(marked, write)
-        outcome.record_difference(package, done)
-        outcome.diagnostics += _unselected(done, new.keys())
+        meant = [marking.found[name]] if name in marking.found else [want.collection, Text(want.text or "")]
+        row = rows.get(name)
+        if row and row.value is not None and not any(is_alike(row.value, value) for value in meant):
+            message = f"the setter {join_name(name)!r} exists, with another value; `krm-setters set` changes it"
+            outcome.diagnostics.append(error("name-in-use", message, row.uses[0].field.place if row.uses else None))
+    own = snapshot.records.layers_of(snapshot.root)
+    new = {name: value for name, value in marking.found.items() if not any(layer.gives(name) for layer in own)}
+    after = snapshot.with_sources(outcome.edited.values())
+    if records and new and not has_errors(outcome.diagnostics):
+        after = _recorded(after.with_sources(new_record(after, after.root, image)), new, type_)
+        outcome.diagnostics += _unselected(after, new.keys())
+    outcome.indexes.append(resolve(after, Given(), ()))
+    outcome.edited = after.changed_from(snapshot)
     return outcome
 
 
-def _unselected(package: Package, names: Set[str]) -> Iterator[Diagnostic]:
-    recorded = recorded_in(package)
-    for field in package.fields if any(step.has_selectors for step, _ in recorded.own) else ():
+def _recorded(snapshot: Snapshot, values: Mapping[Name, Value], type_: str | None) -> Snapshot:
+    homes = {name: homes_of(snapshot, snapshot.records, name) for name in values}
+
+    def write(record: RecordEditor) -> None:
+        for name in (name for name in values if record.layer in homes[name]):
+            record.data.put(name, values[name])
+            if type_ and record.has_merges:
+                map_at(record.document, ("schema", "properties", join_name(name)))["type"] = string(type_)
+
+    return edit_records(snapshot, snapshot.records.layers_of(snapshot.root), write)
+
+
+def _unselected(snapshot: Snapshot, names: Set[Name]) -> Iterator[Diagnostic]:
+    index = resolve(snapshot, Given(), ())
+    for field in snapshot.fields:
         for name in sorted(names & set(field.pattern.names)):
-            if not any(setters.gives(name) for setters in recorded.reaching(field)):
-                message = f"the mutator that records {name!r} has selectors that leave this resource out"
+            if not index.setting(name, index.reaching(field)):
+                message = f"the mutator that records {join_name(name)!r} has selectors that leave this resource out"
                 yield warning("not-selected", message, field.place, name)
 
 
-def _wanted(name: str, value: Value, type_: str | None) -> Wanted:
-    if not name or "}" in name or not name.isprintable():
-        raise Failure(error("bad-marker", f"{name!r} cannot be a setter's name: a marker cannot hold it"))
+def _wanted(name: Name, value: Value, type_: str | None) -> Wanted:
+    if not whole(name).is_writable:
+        raise Failure(error("bad-marker", f"{join_name(name)!r} cannot be a setter's name: a marker cannot hold it"))
     try:
         held = unpacked(value)
     except YamlError as problem:
-        raise Failure(error(problem.code, f"setter {name}: {problem.message}")) from None
+        raise Failure(error(problem.code, f"setter {join_name(name)}: {problem.message}")) from None
     if type_ == "array":
         return Wanted(None, held if isinstance(held, Items) else Items([value] if value else []), type_)
     findings: Findings = []
-    fit(
-        value if type_ == "object" or not isinstance(value, Text) else Text(value, UNTYPED),
-        Schema({"type": type_}),
-        None,
-        findings,
-    )
+    fit(untyped(value), Schema({"type": type_}), None, findings)
     if type_ and findings:
         # Nothing is marked yet, so nothing says whether the value is a secret.
-        raise Failure(error("type-mismatch", f"setter {name}: the value is not of the type {type_}"))
+        raise Failure(error("type-mismatch", f"setter {join_name(name)}: the value is not of the type {type_}"))
     text = str(value) if isinstance(value, Text) and type_ != "object" else None
     return Wanted(text, None if isinstance(held, Text) or type_ not in (None, "object") else held, type_)
 
 
-def _value_in_field(package: Package, name: str, scope: Scope) -> Value:
+def _value_in_field(snapshot: Snapshot, name: Name, scope: Scope) -> Value:
     assert scope.field
     found: Value | None = None
     found_at = None
-    for document in documents_to_mark(package, scope, []):
+    for document in documents_to_mark(snapshot, scope, []):
         for path, node in select(document.node, scope.field):
             with reading(document.source):
                 value = without_host_annotations(load(node), path)
             if found is not None and not is_same(found, value):
-                message = f"the fields differ; give {name}=VALUE, or choose one with --kind and --name"
+                message = f"the fields differ; give {join_name(name)}=VALUE, or choose one with --kind and --name"
                 raise Failure(error("values-differ", message, document.place(node, path), name))
             found = value
             found_at = document.place(node, path)
     if found is None or found.kind == "null":
         problem = f"no resource{scope.described} has that field" if found is None else "this field is null"
-        raise Failure(error("no-match", f"{problem}, so it gives no value for {name!r}", found_at, name))
+        raise Failure(error("no-match", f"{problem}, so it gives no value for {join_name(name)!r}", found_at, name))
     return found

@@ -1,1 +1,1 @@
-"""One model of a package and its subpackages, for both hosts."""
+"""A package as it was read: its files, its pipeline and its records, and how a record is edited."""

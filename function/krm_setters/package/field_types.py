@@ -10,10 +10,9 @@ from krm_setters.diagnostics import Diagnostic, Failure, error, reading, warning
 from krm_setters.kube.fitting import Findings
 from krm_setters.kube.resources import documents_in
 from krm_setters.kube.schemas import OpenApi, Schema, builtin_schema, custom_schema
-from krm_setters.markers.scanning import Field
-from krm_setters.package.package import Package
+from krm_setters.markers.fields import Field
+from krm_setters.package.files import Files
 from krm_setters.places import Place, Resource, Source
-from krm_setters.yaml.paths import Path
 from krm_setters.yaml.values import Value, entries_at, items_at, string_at, to_data
 
 if TYPE_CHECKING:
@@ -23,40 +22,40 @@ _CRD = "CustomResourceDefinition"
 
 
 class FieldTypes:
-    def __init__(self, package: Package) -> None:
-        self.package = package
+    def __init__(self, files: Files) -> None:
+        self._files = files
         self.problems: list[Diagnostic] = []
         self._schemas: dict[tuple[str, str], Schema] = {}
         self._definitions: dict[tuple[str, str], tuple[OpenApi, Place]] = {}
         self._read: set[Source] = set()
-        self._validators: dict[int, Validator] = {}
+        self._validators: dict[Schema, Validator] = {}
 
-    def at(self, resource: Resource, path: Path) -> Schema:
-        key = resource.api_version, resource.kind
-        if not (schema := self._schemas.get(key)):
-            schema = self._schemas[key] = builtin_schema(*key) or custom_schema(self._definition(resource))
-        return schema.at(*path)
+    def of(self, field: Field) -> Schema:
+        kind = field.owner[:2]
+        if kind not in self._schemas:
+            self._schemas[kind] = builtin_schema(*kind) or custom_schema(self._definition(field.owner))
+        return self._schemas[kind].at(*field.owner_path)
 
     def violations(self, field: Field, value: Value) -> Findings:
-        """Of a list or map, against the CRD that describes its field."""
+        """What is wrong with a value by the CRD that describes its field."""
         definition, place = self._definitions.get(field.owner[:2], ({}, None))
-        layers = Schema(definition).at(*field.owner_path).layers
-        if not layers or "metadata" in field.owner_path:
+        schema = self.of(field)
+        if not definition or not schema.layers or "metadata" in field.owner_path:
             return []
         from krm_setters.kube.validation import SchemaError, Validator, json_schema
 
         try:
-            if id(layers[0]) not in self._validators:
-                self._validators[id(layers[0])] = Validator(json_schema(layers[0]))
+            if schema not in self._validators:
+                self._validators[schema] = Validator(json_schema(schema.layers[-1]))
         except SchemaError as problem:
             raise Failure(error("bad-schema", f"the schema of {field.owner.kind} is wrong: {problem}", place)) from None
-        return self._validators[id(layers[0])].findings(to_data(value))
+        return self._validators[schema].findings(to_data(value))
 
     @cached_property
     def _sources_by_kind(self) -> dict[str, list[Source]]:
-        """CRDs are large, so only those that mention a marked resource's kind are parsed."""
+        """The sources that may define each kind. CRDs are large, so no others are parsed."""
         index: dict[str, list[Source]] = {}
-        for source in self.package.sources:
+        for source in self._files.sources.values():
             if _CRD in source.text and "openAPIV3Schema" in source.text:
                 for kind in set(re.findall(r"""kind["']?\s*:\s*(?:&\S+\s+)?["']?(\w+)""", source.text)):
                     index.setdefault(kind, []).append(source)
@@ -76,7 +75,7 @@ class FieldTypes:
     def _read_crds(self, source: Source) -> None:
         with reading(source):
             for document in documents_in(source):
-                if document.resource.kind == _CRD and self.package.shows(document):
+                if document.resource.kind == _CRD:
                     spec = entries_at(document.value(), "spec")
                     for version in items_at(spec, "versions"):
                         key = (

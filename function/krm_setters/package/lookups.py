@@ -1,17 +1,17 @@
 """`valuesFrom`: values that a configuration reads from its package."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from krm_setters import __version__
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading
 from krm_setters.kube.resources import Document, is_named, without_host_annotations
-from krm_setters.package.package import Package, folders_of
-from krm_setters.package.pipeline import kptfiles
+from krm_setters.names import split_name
+from krm_setters.package.files import Files, folders_of
+from krm_setters.package.pipeline import Step
 from krm_setters.places import Place
-from krm_setters.values.config import Argument, Config, config_map_data
-from krm_setters.values.names import split_name
-from krm_setters.values.setters import LookedUp, Setters
+from krm_setters.setters.changes import Change, Origin, by_entry
+from krm_setters.setters.config import Config, config_map_data
 from krm_setters.yaml.loading import as_collection, load
 from krm_setters.yaml.paths import Path, parse_query, select
 from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string, string_at, value_at
@@ -22,16 +22,18 @@ _REF = "configMapRef"
 _ITEM_SOURCES = ("fieldPath", "kubernetesVersion", "kubernetesAPIs", "functionVersion")
 
 
-def setters_of(package: Package, config: Config, arguments: Sequence[Argument] = ()) -> Setters:
-    """With the fields that `valuesFrom` reads taken as they stand."""
-    lookups = _Lookups(package, config)
+def look_up(
+    files: Files, kptfiles: dict[str, Document], step: Step, config: Config
+) -> tuple[list[Change], list[Diagnostic]]:
+    """The values as their fields hold them now, and the entries that give none."""
+    lookups = _Lookups(files, kptfiles, step, config)
     for index, entry in enumerate(items_at(config.body, "valuesFrom")):
         lookups.read(entry, ("valuesFrom", index))
-    return Setters(config, arguments, lookups.found, lookups.problems)
+    return lookups.found, lookups.problems
 
 
 def bare_version(version: str) -> str:
-    """v1.31.2-gke.100 is 1.31.2."""
+    """The version without its `v` and its suffix: v1.31.2-gke.100 is 1.31.2."""
     return version.removeprefix("v").replace("+", "-").partition("-")[0]
 
 
@@ -40,9 +42,9 @@ class _Unresolved(Exception):
 
 
 class _Lookups:
-    def __init__(self, package: Package, config: Config) -> None:
-        self.package, self.config = package, config
-        self.found: list[LookedUp] = []
+    def __init__(self, files: Files, kptfiles: dict[str, Document], step: Step, config: Config) -> None:
+        self.files, self.kptfiles, self.step, self.config = files, kptfiles, step, config
+        self.found: list[Change] = []
         self.problems: list[Diagnostic] = []
 
     def read(self, entry: Value, path: Path) -> None:
@@ -56,31 +58,33 @@ class _Lookups:
             item_path = (*path, "downwardAPI", "items", index)
             self._add(name, self._item(name, entries_at(item), self.config.place(*item_path)), item_path)
 
-    def _add(self, name: str, values: Iterator[LookedUp], path: Path) -> None:
+    def _add(self, name: str, values: Iterator[Change], path: Path) -> None:
         try:
-            self.found += list(values)
+            self.found += [entry for change in values for entry in by_entry(change)]
         except _Unresolved as problem:
             message = f"setter {name}: {problem}" if name else str(problem)
-            self.problems.append(error("unresolved-source", message, self.config.place(*path), *filter(None, [name])))
+            names = [split_name(name)] if name else []
+            self.problems.append(error("unresolved-source", message, self.config.place(*path), *names))
         except Failure as failure:
             self.problems += failure.diagnostics
 
-    def _config_map(self, prefix: str, reference: Entries, place: Place | None) -> Iterator[LookedUp]:
+    def _config_map(self, prefix: str, reference: Entries, place: Place | None) -> Iterator[Change]:
         document = self._resource(reference)
         with reading(document.source):
             data = entries_at(document.value(), "data")
         for key, value in config_map_data(data):
             name = split_name(f"{prefix}.{key}" if prefix else key)
-            yield LookedUp(name, value, place, document.place(value.origin, ("data", key)), is_optional=True)
+            origin = Origin("look-up", place, document.place(value.origin, ("data", key)))
+            yield Change(name, "assign", value, origin, is_optional=True)
 
-    def _item(self, name: str, item: Entries, place: Place | None) -> Iterator[LookedUp]:
+    def _item(self, name: str, item: Entries, place: Place | None) -> Iterator[Change]:
         sources = [source for source in _ITEM_SOURCES if source in item]
         if len(sources) != 1 or ("resourceRef" in item and sources != ["fieldPath"]):
             raise _Unresolved(f"an item takes one of {', '.join(_ITEM_SOURCES)}, and resourceRef only with fieldPath")
-        origin = None
+        read_from = None
         match sources[0]:
             case "fieldPath":
-                value, origin = self._field(item)
+                value, read_from = self._field(item)
             case "kubernetesVersion":
                 value = string(bare_version(str(self._fact(item, "kubernetesVersion", "version"))))
             case "kubernetesAPIs":
@@ -90,12 +94,12 @@ class _Lookups:
                     raise _Unresolved(f"kubernetesAPIs in the ConfigMap {CLUSTER_FACTS} is not a list")
             case _:
                 value = string(__version__)
-        yield LookedUp(split_name(name), value, place, origin)
+        yield Change(split_name(name), "assign", value, Origin("look-up", place, read_from))
 
     def _field(self, item: Entries) -> tuple[Value, Place]:
         if reference := entries_at(item, "resourceRef"):
             document = self._resource(reference)
-        elif own := self._kptfiles.get(self.package.folder):
+        elif (own := self.kptfiles.get(self.step.folder)) and self.step.sees(own):
             document = own
         else:
             raise _Unresolved("fieldPath reads the package's Kptfile, and none is visible; name a resourceRef")
@@ -124,10 +128,6 @@ class _Lookups:
         return value
 
     @cached_property
-    def _kptfiles(self) -> dict[str, Document]:
-        return kptfiles(self.package)
-
-    @cached_property
     def _by_word(self) -> dict[str, list[Document]]:
         """The resources that any entry may ask for, found in one pass."""
         entries = items_at(self.config.body, "valuesFrom")
@@ -135,15 +135,19 @@ class _Lookups:
         references = [_FACTS_REFERENCE, *(_config_map_reference(entry) for entry in entries if value_at(entry, _REF))]
         references += filter(None, (entries_at(item, "resourceRef") for item in items))
         found: dict[str, list[Document]] = {_word(reference): [] for reference in references}
-        for document in self.package.find(found.keys(), lambda r: not found.keys().isdisjoint((r.name, r.kind, ""))):
+        for document in filter(self.step.sees, self.files.mentioning(found.keys())):
             for word in found.keys() & {document.resource.name, document.resource.kind, ""}:
                 found[word].append(document)
         return found
 
     def _candidates(self, reference: Entries) -> list[Document]:
         found = [document for document in self._by_word[_word(reference)] if is_named(document.resource, reference)]
-        subpackages = self._kptfiles.keys() - {self.package.folder} if len(found) > 1 else set()
-        return [document for document in found if subpackages.isdisjoint(folders_of(document.resource.file))] or found
+        return list(filter(self._is_own, found)) or found
+
+    def _is_own(self, document: Document) -> bool:
+        """Whether the resource is in the step's own package, and not in a subpackage."""
+        packages = (folder for folder in folders_of(document.resource.file) if folder in self.kptfiles)
+        return len(next(packages, "")) <= len(self.step.folder)
 
     def _resource(self, reference: Entries) -> Document:
         found = self._candidates(reference)

@@ -1,4 +1,4 @@
-"""Where a package records its values: the setters mutators of its Kptfiles, in kpt's order."""
+"""What kpt would run: the setters mutators of a package's Kptfiles, in kpt's order, and what each one sees."""
 
 import posixpath
 import re
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading, warning
 from krm_setters.kube.resources import Document, is_named
-from krm_setters.package.package import Package, is_inside
+from krm_setters.package.files import Files, is_inside
 from krm_setters.places import Place
-from krm_setters.values.config import Config, read_config
+from krm_setters.setters.config import Config, read_config
 from krm_setters.yaml.nodes import lookup, text_at
 from krm_setters.yaml.values import Entries, Value, entries_at, items_at, string_at, value_at
 
@@ -21,17 +21,13 @@ _APPLIERS = (PROGRAM, "apply-setters")
 
 
 class Step(NamedTuple):
-    """One run of setters. It has no Kptfile if it is only a setters.yaml."""
+    """One run of setters on a folder. It has no Kptfile if it is only a setters.yaml, or given for this run."""
 
     folder: str
+    config_file: str | None = None
     kptfile: Document | None = None
     position: int = 0
     mutator: Entries = Entries()
-
-    @property
-    def config_file(self) -> str | None:
-        path = string_at(self.mutator, "configPath") if self.kptfile else SETTERS_FILE
-        return posixpath.normpath(posixpath.join(self.folder, path)) if path else None
 
     @property
     def place(self) -> Place | None:
@@ -42,16 +38,16 @@ class Step(NamedTuple):
     def has_selectors(self) -> bool:
         return bool(items_at(self.mutator, "selectors") or items_at(self.mutator, "exclude"))
 
-    def view(self, package: Package) -> Package:
-        """What kpt would show this step."""
-        return package.within(self.folder, self._selects if self.has_selectors else None)
-
-    def _selects(self, document: Document) -> bool:
+    def sees(self, document: Document) -> bool:
+        """Whether kpt would show the resource to this step."""
         selectors, excluded = items_at(self.mutator, "selectors"), items_at(self.mutator, "exclude")
-        is_selected = not selectors or any(_matches(selector, document) for selector in selectors)
-        return is_selected and not any(selector and _matches(selector, document) for selector in excluded)
+        return (
+            is_inside(document.resource.file, self.folder)
+            and (not selectors or any(_matches(selector, document) for selector in selectors))
+            and not any(selector and _matches(selector, document) for selector in excluded)
+        )
 
-    def config(self, package: Package) -> Config:
+    def config(self, files: Files) -> Config:
         file = self.config_file
         if not file:
             inline = (*MUTATORS, self.position, "configMap")
@@ -61,12 +57,11 @@ class Step(NamedTuple):
         spelt = string_at(self.mutator, "configPath") or SETTERS_FILE
         if spelt.startswith("/") or file.startswith("../") or not is_inside(file, self.folder):
             raise Failure(error("bad-config", f"configPath {spelt} leads out of the package", self.place))
-        documents = package.documents_at(file)
+        documents = files.documents_at(file)
         if documents is None:
             message = f"configPath {spelt} is not a file of the package (links are not followed)"
             raise Failure(error("bad-config", message, self.place))
-        source = package.source(file)
-        return only_config(documents, spelt, Place(source, 0) if source else self.place)
+        return only_config(documents, spelt, Place(files.sources[file], 0) if file in files.sources else self.place)
 
 
 def only_config(documents: list[Document], name: str, place: Place | None) -> Config:
@@ -84,37 +79,46 @@ def _matches(selector: Value, document: Document) -> bool:
     )
 
 
-def kptfiles(package: Package) -> dict[str, Document]:
-    """By folder: subpackages before their parents, and siblings by name."""
+def find_kptfiles(files: Files) -> dict[str, Document]:
+    """The Kptfile of each folder that has one: subpackages before their parents, and siblings by name."""
     found = {}
-    for source in package.sources:
-        if posixpath.basename(source.name) == KPTFILE if source.shape == "file" else KPTFILE in source.text:
-            for document in package.documents(source, lambda resource: resource.kind == KPTFILE):
-                if posixpath.basename(document.resource.file) in (KPTFILE, ""):
-                    found[posixpath.dirname(document.resource.file)] = document
-    return dict(sorted(found.items(), key=lambda item: [*filter(None, item[0].split("/")), "\U0010ffff"]))
+    for source in files.sources.values():
+        may_hold_one = posixpath.basename(source.name) == KPTFILE if source.shape == "file" else KPTFILE in source.text
+        if may_hold_one:
+            for document in files.documents(source):
+                folder, name = posixpath.split(document.resource.file)
+                if document.resource.kind == KPTFILE and name in (KPTFILE, ""):
+                    found[folder] = document
+    by_name = sorted(found, key=lambda folder: folder.split("/"))
+    return {folder: found[folder] for folder in sorted(by_name, key=_depth, reverse=True)}
 
 
-def _mutators(package: Package) -> Iterator[Step]:
-    for folder, kptfile in kptfiles(package).items():
+def _depth(folder: str) -> int:
+    return len(folder.split("/")) if folder else 0
+
+
+def mutators_of(kptfiles: dict[str, Document]) -> Iterator[Step]:
+    for folder, kptfile in kptfiles.items():
         with reading(kptfile.source):
             mutators = items_at(kptfile.value(), *MUTATORS)
-        yield from (Step(folder, kptfile, position, entries_at(mutator)) for position, mutator in enumerate(mutators))
+        for position, mutator in enumerate(mutators):
+            path = string_at(mutator, "configPath")
+            file = posixpath.normpath(posixpath.join(folder, path)) if path else None
+            yield Step(folder, file, kptfile, position, entries_at(mutator))
 
 
-def steps(package: Package) -> list[Step]:
-    found = [step for step in _mutators(package) if _program(step.mutator) in _APPLIERS]
-    fallback = Step(package.folder)
-    if not any(step.folder == package.folder for step in found):
-        is_taken = any(step.config_file == fallback.config_file for step in found)
-        if not is_taken and package.documents_at(fallback.config_file or "") is not None:
-            found.append(fallback)
-    return found
+def setters_steps(files: Files, mutators: list[Step], root: str) -> list[Step]:
+    """The mutators that apply setters, or else the setters.yaml of the top package."""
+    steps = [step for step in mutators if _program(step.mutator) in _APPLIERS]
+    file = posixpath.join(root, SETTERS_FILE)
+    if all(step.folder != root and step.config_file != file for step in steps) and files.documents_at(file) is not None:
+        steps.append(Step(root, file))
+    return steps
 
 
-def unknown_mutators(package: Package) -> Iterator[Diagnostic]:
-    """People push their own build of the image, and may well rename it."""
-    for step in _mutators(package):
+def unknown_mutators(mutators: list[Step]) -> Iterator[Diagnostic]:
+    """Warns of mutators that look like setters: people push their own build of the image, and may well rename it."""
+    for step in mutators:
         program = _program(step.mutator)
         if "setter" in program and program not in (*_APPLIERS, "create-setters", "list-setters"):
             message = f"the values of this mutator are not read, since it is not named {' or '.join(_APPLIERS)}"

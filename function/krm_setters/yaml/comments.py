@@ -2,11 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, key_text, parse
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import (
     BLOCK_STYLES,
+    ROOT_INDENT,
     START,
     Slot,
     content_column,
@@ -20,18 +22,20 @@ from krm_setters.yaml.slots import (
 )
 
 
-def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, Node | None]:
-    """What lies around a `#`:
+class Surroundings(NamedTuple):
+    """What lies around a `#`."""
 
-    - the value that it stands in or beside, or else the nearest one;
-    - where its comment starts, or -1 if it is text in a string;
-    - whether that comment is on the value's own line;
-    - any key on the way to the value that its map holds twice.
-    """
+    slot: Slot  # The value that it stands in or beside, or else the nearest one.
+    comment: int | None = None  # Where its comment starts. None if it is text in a string.
+    is_beside: bool = False  # Whether that comment is on the value's own line.
+    repeated_key: Node | None = None  # A key on the way to the value that its map holds twice.
+
+
+def surroundings(text: str, root: Node, offset: int) -> Surroundings:
     line = line_start(text, offset)
     # A comment beside a bare dash belongs to the element that starts below it.
     dash_column = len(before) - 1 if (before := text[line:offset].rstrip()) and not before.strip(" -") else None
-    node, key, repeated, indent, in_flow = root, None, None, -1, False
+    node, key, repeated, indent, in_flow = root, None, None, ROOT_INDENT, False
     path: Path = ()
     gap = 0  # The end of the last token before the offset.
     while isinstance(node, Collection) and (start := node.start_mark.index) <= offset:
@@ -43,14 +47,15 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
         if type(node) is Mapping:
             if index < 0:
                 break
-            key = children[index & ~1]
+            key_index = index - index % 2
+            key = children[key_index]
             gap, indent = key.end_mark.index, key.start_mark.column
             if offset < gap:
-                return Slot(key), -1, False, None
-            name = key.value if type(key) is Scalar else key_text(key)
+                return Surroundings(Slot(key))
+            name = key_text(key)
             if node.repeats(name):
                 repeated = key
-            path, index = (*path, name), index | 1
+            path, index = (*path, name), key_index + 1
         else:
             column = content_column(text, node)
             if column == dash_column and index + 1 < len(children) and (index < 0 or START(children[index]) < line):
@@ -64,10 +69,10 @@ def surroundings(text: str, root: Node, offset: int) -> tuple[Slot, int, bool, N
         gap = node.end_mark.index
         if offset < gap:
             if _is_content(text, node, offset):
-                return slot, -1, False, repeated
+                return Surroundings(slot)
             gap = node.start_mark.index + 1
-    beside = gap > line
-    return slot, text.find("#", gap if beside else line), beside, repeated
+    is_beside = gap > line
+    return Surroundings(slot, text.find("#", gap if is_beside else line), is_beside, repeated)
 
 
 def _is_content(text: str, node: Node, offset: int) -> bool:
@@ -106,12 +111,12 @@ def lines_above(text: str, slot: Slot, floor: int) -> list[int]:
 
 
 def all_comments(text: str) -> Iterator[tuple[Path, str]]:
-    """Each with the path of the nearest value before it."""
+    """Every comment of a text, each with the path of the nearest value before it."""
     roots, offset = list(parse(text)), text.find("#")
     while roots and offset >= 0:
         root = roots[max(bisect_right(roots, offset, key=START) - 1, 0)]
         slot, start, _, _ = surroundings(text, root, offset)
-        if start >= 0:
+        if start is not None:
             offset = line_end(text, start)
             yield slot.path, text[start:offset].rstrip()
         offset = text.find("#", offset + 1)

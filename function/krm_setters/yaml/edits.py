@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 
 from krm_setters.yaml.nodes import Alias, Collection, Mapping, Scalar, YamlError, descendants, parse
-from krm_setters.yaml.rendering import Layout, block, indented, inline, layout_of, literal, spell
 from krm_setters.yaml.scalars import can_be_literal
 from krm_setters.yaml.slots import (
     BLOCK_STYLES,
@@ -22,6 +21,7 @@ from krm_setters.yaml.slots import (
     newline_of,
     skip,
 )
+from krm_setters.yaml.spelling import Layout, block, indented, inline, layout_of, literal, spell
 from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value
 
 Edit = tuple[int, int, str]  # The span to replace, and its new text.

@@ -28,10 +28,8 @@ def load(node: Node) -> Value:
 
 def load_with_comments(text: str, slot: Slot) -> Value:
     value = load(slot.node)
-    if (
-        text.find("#", 0 if slot.indent < 0 else (slot.key or slot.node).start_mark.index, slot.node.end_mark.index)
-        >= 0
-    ):
+    start = (slot.key or slot.node).start_mark.index if slot.path else 0
+    if text.find("#", start, slot.node.end_mark.index) >= 0:
         _attach_comments(text, slot, value, 0)
     return value
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Node, Scalar, Sequence, lookup, resolved, text_at
@@ -67,7 +66,6 @@ def _children(node: Node, step: str | Match) -> Iterator[tuple[str | int, Node]]
         yield int(step), target.children[int(step)]
 
 
-@lru_cache(maxsize=4096)
 def show_path(path: Path) -> str:
     return "".join(map(_show_step, path)).removeprefix(".")
 

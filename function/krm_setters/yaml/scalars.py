@@ -2,13 +2,12 @@
 
 import math
 import re
-from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Literal
 
 Kind = Literal["string", "integer", "number", "boolean", "null", "array", "object"]
 
-_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 BOOLEANS = {
     spelling: truth
     for truth, words in ((True, ("y", "yes", "true", "on")), (False, ("n", "no", "false", "off")))
@@ -23,7 +22,7 @@ _NUMBER = re.compile(
 # Strings to Kubernetes, but not to every reader: base 60, timestamps, and numbers with stray underscores.
 _NUMBER_LIKE = r"(?i)[-+]?(?:\.inf|\.nan|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|(?=.*_)(?:0[xob][\da-f_]*|[_.]*))"
 _TIMESTAMP = r"\d{4}-\d\d?-\d\d?(?:[Tt \t]+\d\d?:.*)?"
-_RESERVED_WORDS = frozenset(word.lower() for word in (*_NULLS, *BOOLEANS, "=", "<<"))
+_RESERVED_WORDS = frozenset(word.lower() for word in (*NULLS, *BOOLEANS, "=", "<<"))
 _NEEDS_ESCAPE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 _LONGEST_NUMBER = 400  # Kubernetes reads whatever overflows a float as a string.
 
@@ -31,7 +30,7 @@ _LONGEST_NUMBER = 400  # Kubernetes reads whatever overflows a float as a string
 def plain_kind(text: str) -> Kind:
     """The type of an unquoted scalar, as Kubernetes reads it."""
     if text[:1] not in _NUMBER_STARTS:
-        return "null" if text in _NULLS else "boolean" if text in BOOLEANS else "string"
+        return "null" if text in NULLS else "boolean" if text in BOOLEANS else "string"
     digits = text.replace("_", "")
     found = _NUMBER.fullmatch(digits) if len(digits) < _LONGEST_NUMBER else None
     if not found:
@@ -54,7 +53,6 @@ def plain_data(text: str) -> str | int | float | bool | None:
     return text
 
 
-@lru_cache(maxsize=4096)
 def is_ambiguous(text: str) -> bool:
     """Whether a YAML 1.1 or 1.2 reader could take the unquoted text for something other than a string."""
     if text[:1] not in _NUMBER_STARTS:
@@ -64,7 +62,6 @@ def is_ambiguous(text: str) -> bool:
     return bool(re.fullmatch(_TIMESTAMP, text) or re.fullmatch(_NUMBER_LIKE, text))
 
 
-@lru_cache(maxsize=4096)
 def can_be_plain(text: str, in_flow: bool) -> bool:
     """Whether the text reads back whole without quotes."""
     if not text or not text.isprintable() or text[0] in " ,[]{}#&*!|>'\"%@`" or text[-1] in " :":

@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from krm_setters.yaml.nodes import Collection, Mapping, Node, Scalar, Sequence, YamlError, key_text
 from krm_setters.yaml.paths import Path
+from krm_setters.yaml.scalars import NULLS
 
 BLOCK_STYLES = ("|", ">")
+ROOT_INDENT = -1  # As in the YAML specification: the content of a root may stand in column 0.
 START = attrgetter("start_mark.index")
 _BLANKS_AND_COMMENTS = r"(?:\s|#.*)*+"
 
@@ -22,7 +24,7 @@ class Slot(NamedTuple):
     node: Node
     path: Path = ()
     key: Node | None = None
-    indent: int = -1  # The column of the key or dash; -1 for a root.
+    indent: int = ROOT_INDENT  # The column of the key or dash.
     in_flow: bool = False
 
 
@@ -64,6 +66,10 @@ def is_block_string(node: Node) -> bool:
 def is_empty(node: Node) -> bool:
     """Whether this is a null with no text at all."""
     return isinstance(node, Scalar) and not node.value and not node.style
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node, Scalar) and not node.style and node.value in NULLS
 
 
 def line_start(text: str, offset: int) -> int:
@@ -141,7 +147,7 @@ def is_compact(text: str, slot: Slot) -> bool:
     node = slot.node
     if slot.key or not is_block(node):
         return False
-    return slot.indent < 0 or not starts_line(text, content_start(text, node))
+    return slot.indent == ROOT_INDENT or not starts_line(text, content_start(text, node))
 
 
 def head_span(text: str, slot: Slot) -> tuple[int, int]:

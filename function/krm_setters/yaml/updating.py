@@ -20,7 +20,6 @@ from krm_setters.yaml.nodes import (
     key_text,
     parse,
 )
-from krm_setters.yaml.rendering import block, indented, inline, inline_entry, spell_key
 from krm_setters.yaml.slots import (
     Slot,
     child_slot,
@@ -38,6 +37,7 @@ from krm_setters.yaml.slots import (
     skip,
     starts_line,
 )
+from krm_setters.yaml.spelling import block, indented, inline, inline_entry, spell_key
 from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, is_same, string
 
 _Pairs = list[tuple[Slot, Value | None]]  # Each old entry with its new value, or None if it goes.
@@ -74,7 +74,7 @@ def _last_string(text: str, slot: Slot) -> Slot | None:
 
 
 def _without_final_break(text: str, slot: Slot) -> list[Edit]:
-    """A block string at the very end has no last line break, and must not gain the one before the new entries."""
+    """Keeps a block string at the very end of the text from gaining the line break before the new entries."""
     if not (last := _last_string(text, slot)):
         return []
     start, end = head_span(text, last)
@@ -115,7 +115,7 @@ def _match(text: str, slot: Slot, value: Value) -> tuple[_Pairs, Items | Entries
 
 
 def rename_key(entries: Entries, old: str, new: str) -> None:
-    """So that `update` respells the key where it stands."""
+    """Renames a key of a map, so that `update` respells it where it stands."""
     renamed = string(new)
     renamed.origin = next(getattr(key, "origin", None) for key in entries if key == old)
     entries[renamed] = entries.pop(old)
@@ -144,7 +144,7 @@ def _to_write(node: Mapping, value: Entries) -> Entries | None:
 
 
 def _block_removals(text: str, slot: Slot, pairs: _Pairs, has_more: bool) -> list[Edit]:
-    """Each entry goes with its lines, the comment right above it, and any that is indented under it."""
+    """Removes entries from a block, each with the comment right above it and any that is indented under it."""
     edits: list[Edit] = []
     first_kept = next(index for index, (_, new) in enumerate(pairs) if new is not None)
     floor = (slot.key or slot.node).start_mark.index
@@ -161,7 +161,7 @@ def _block_removals(text: str, slot: Slot, pairs: _Pairs, has_more: bool) -> lis
         else:
             end = skip(rf"(?:(?:\r?\n *(?=\r?\n))*\r?\n {{{child.indent + 1},}}#[^\r\n]*)*", text, end)
             if kept and (above := _last_string(text, kept)):
-                end = _sparing(text, above, end)
+                end = _extend_over_blank_lines(text, above, end)
             start = line_start(text, entry_start(text, child))
             for line in reversed(lines_above(text, child, floor)):
                 if not text.startswith(" " * child.indent + "#", line):
@@ -174,21 +174,21 @@ def _block_removals(text: str, slot: Slot, pairs: _Pairs, has_more: bool) -> lis
     return edits
 
 
-def _sparing(text: str, string: Slot, end: int) -> int:
+def _extend_over_blank_lines(text: str, string: Slot, end: int) -> int:
     """The end of an entry that goes, with the blank lines that would otherwise join the block string above it."""
     keeps_blanks = "+" in text[slice(*head_span(text, string))]
     return skip(r"(?:\r?\n[ \t]*(?=\r?\n))*" if keeps_blanks else r"(?:(?:\r?\n)+[ \t]+(?=\r?\n))*", text, end)
 
 
 def _whole_lines(text: str, start: int, end: int, taken: int) -> Edit:
-    """Lines go with the line break before them, which leaves the end of the text as it was."""
+    """Removes lines with the line break before them, which leaves the end of the text as it was."""
     if start > taken:
         return start - (2 if text.startswith("\r\n", start - 2) else 1), end, ""
     return start, text.find("\n", end) + 1, ""
 
 
 def _flow_edits(text: str, slot: Slot, pairs: _Pairs, added: Items | Entries) -> list[Edit]:
-    """Each entry owns the gap after it, which holds its comma and any comment."""
+    """Removes and adds entries in flow style. Each owns the gap after it, which holds its comma and any comment."""
     starts = [entry_start(text, child) for child, _ in pairs] + [slot.node.end_mark.index - 1]
     ends = [child.node.end_mark.index for child, _ in pairs]
     last = max(index for index, (_, new) in enumerate(pairs) if new is not None)

@@ -104,6 +104,22 @@ def is_same(left: Value, right: Value) -> bool:
     return identity(left) == identity(right)
 
 
+def copy_of_maps(value: Value) -> Value:
+    """A copy whose maps may be altered. Lists and scalars are shared, since they are only ever replaced."""
+    return overlay(Entries(), value).in_place_of(value) if isinstance(value, Entries) else value
+
+
+def overlay(entries: Entries, more: Entries) -> Entries:
+    """Puts copies of more entries into a map. Maps merge at every depth, and anything else is replaced."""
+    for key, item in more.items():
+        earlier = entries.get(key)
+        if isinstance(earlier, Entries) and isinstance(item, Entries):
+            overlay(earlier, item)
+        else:
+            entries[key] = copy_of_maps(item)
+    return entries
+
+
 def value_at(value: Value | None, *keys: str | int) -> Value | None:
     for key in keys:
         if isinstance(value, Entries) and isinstance(key, str):

@@ -7,6 +7,7 @@ from krm_setters.diagnostics import Code, Diagnostic, reading, warning
 from krm_setters.kube.resources import Document
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.patterns import Pattern, pattern_of, whole
+from krm_setters.names import split_name
 from krm_setters.operations.migrate.old_setters import SETTER, OldSetters
 from krm_setters.places import Place
 from krm_setters.yaml.loading import load_with_comments
@@ -80,7 +81,7 @@ class Definitions:
             reason = f"{reference} is not among the kpt 0.x definitions that this run found for its package"
             raise Unconvertible("dangling-reference", reason)
         if key.startswith(_SETTERS):
-            return whole(key.removeprefix(_SETTERS))
+            return whole(split_name(key.removeprefix(_SETTERS)))
         if key not in self._patterns:
             if depth > MAX_DEPTH:
                 raise Unconvertible("cycle", f"{reference} refers to itself")

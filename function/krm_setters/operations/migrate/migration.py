@@ -3,41 +3,42 @@
 import posixpath
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading
+from krm_setters.engine.collect import Given
+from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import Document
-from krm_setters.operations.check import drift
+from krm_setters.operations.apply import apply
 from krm_setters.operations.migrate.definitions import Definitions
 from krm_setters.operations.migrate.kptfile import convert_kptfile, lost_comments
 from krm_setters.operations.migrate.old_markers import convert_markers
-from krm_setters.operations.outcome import Outcome
-from krm_setters.operations.render import render
-from krm_setters.package.package import Package, folders_of
+from krm_setters.package.editing import add_mutator, edit_document, local_config
+from krm_setters.package.files import folders_of
 from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE
-from krm_setters.package.recording import add_mutator, edit_document, local_config
+from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
 from krm_setters.yaml.edits import splice
 from krm_setters.yaml.nodes import lookup
-from krm_setters.yaml.rendering import document as document_text
 from krm_setters.yaml.slots import newline_of
+from krm_setters.yaml.spelling import document as document_text
 from krm_setters.yaml.values import Entries
 
 KRMFILE = "Krmfile"
 
 
-def migrate(package: Package, root_name: str, image: str | None) -> Outcome:
-    if errors := [problem for problem in package.marker_problems if problem.severity == "error"]:
+def migrate(snapshot: Snapshot, root_name: str, image: str | None) -> Outcome:
+    if errors := [problem for problem in snapshot.marker_problems if problem.severity == "error"]:
         return Outcome(errors)
-    migration = _Migration(package, root_name, image)
+    migration = _Migration(snapshot, root_name, image)
     migration.convert_markers()
     for folder in migration.definitions:
         migration.convert_package(folder)
     outcome = Outcome(migration.reports)
     outcome.withheld = migration.withheld
-    migrated = package.with_new(*migration.sources.values())
-    outcome.record_difference(package, migrated)
+    migrated = snapshot.with_sources(migration.sources.values())
+    outcome.edited = migrated.changed_from(snapshot)
     if outcome.edited and not has_errors(outcome.diagnostics):
-        applied = render(migrated)
-        outcome.setters = applied.setters
-        findings = [*drift(applied), *(found for found in applied.diagnostics if found.code not in _REPORTED)]
+        applied = apply(migrated, Given())
+        outcome.indexes = applied.indexes
+        findings = [*applied.drift(), *(found for found in applied.diagnostics if found.code not in _REPORTED)]
         outcome.diagnostics += [found._replace(severity="warning") for found in findings]
     return outcome
 
@@ -46,13 +47,13 @@ _REPORTED = ("old-marker", "missing-value", "no-values")
 
 
 class _Migration:
-    def __init__(self, package: Package, root_name: str, image: str | None) -> None:
-        self.package, self.root_name, self.image = package, root_name, image
+    def __init__(self, snapshot: Snapshot, root_name: str, image: str | None) -> None:
+        self.snapshot, self.root_name, self.image = snapshot, root_name, image
         self.sources: dict[str, Source] = {}
         self.reports: list[Diagnostic] = []
         self.definitions: dict[str, Definitions] = {"": Definitions(self.reports)}
         self.withheld: dict[Source, tuple[int, int]] = {}
-        for source in sorted(package.covered, key=lambda source: source.name):
+        for source in sorted(snapshot.covered, key=lambda source: source.name):
             folder, name = posixpath.split(source.name)
             if name in (KPTFILE, KRMFILE):
                 definitions = self.definitions.setdefault(folder, Definitions(self.reports))
@@ -62,11 +63,12 @@ class _Migration:
                         self.withheld[source] = old.start_mark.index, old.end_mark.index
 
     def _document(self, file: str) -> Document | None:
-        documents = self.package.with_edits(self.sources).documents_at(file) or []
+        source = self.sources.get(file) or self.snapshot.sources.get(file)
+        documents = self.snapshot.documents(source) if source else []
         return next((document for document in documents if not document.is_empty), None)
 
     def convert_markers(self) -> None:
-        for source in self.package.covered:
+        for source in self.snapshot.covered:
             nearest = next(folder for folder in folders_of(source.name) if folder in self.definitions)
             with reading(source):
                 if edits := list(convert_markers(source, self.definitions[nearest])):
@@ -78,7 +80,7 @@ class _Migration:
         kptfile, krmfile = self._document(kptfile_name), self._document(posixpath.join(folder, KRMFILE))
         setters = self.definitions[folder].setters
         if setters.properties:
-            if existing := self.package.source(setters_name):
+            if existing := self.snapshot.sources.get(setters_name):
                 message = f"migrate would write {SETTERS_FILE} here; move this file away first"
                 self.reports.append(error("name-in-use", message, Place(existing, 0)))
             self.sources[setters_name] = Source(setters_name, setters.config_text())
@@ -87,7 +89,7 @@ class _Migration:
         dropped = self.definitions[folder].leftovers()
         if not kptfile and (setters.properties or dropped):
             new = Source(kptfile_name, local_config("kpt.dev/v1", KPTFILE, name))
-            kptfile = (Package.of([new]).documents_at(kptfile_name) or [])[0]
+            kptfile = self.snapshot.documents(new)[0]
         if kptfile:
             self.sources[kptfile_name] = self._kptfile(kptfile, name, bool(setters.properties), dropped)
             olds = [document.source for document in (kptfile, krmfile) if document]

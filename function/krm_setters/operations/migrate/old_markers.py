@@ -7,10 +7,11 @@ from typing import Any
 
 from krm_setters.diagnostics import warning
 from krm_setters.kube.resources import enclosing_resource
+from krm_setters.markers.editing import put_marker, remove_comment, why_unmarkable
 from krm_setters.markers.finding import Occurrence, with_markers
 from krm_setters.markers.patterns import Pattern, whole
 from krm_setters.markers.scanning import candidates_by_document
-from krm_setters.markers.writing import put_marker, remove_comment, why_unmarkable
+from krm_setters.names import split_name
 from krm_setters.operations.migrate.definitions import Definitions, Unconvertible, not_carried_over
 from krm_setters.operations.migrate.old_setters import Drop
 from krm_setters.places import Place, Source
@@ -33,7 +34,7 @@ def convert_markers(source: Source, definitions: Definitions) -> Iterator[Edit]:
             if start == offset and comment.lstrip().startswith("{"):
                 place = Place(source, offset, None, slot.path if beside else ())
                 try:
-                    yield from document.convert(place, slot if beside else None)
+                    yield from document.convert(offset, place, slot if beside else None)
                 except Unconvertible as problem:
                     message = f"this marker is left as it is: {problem.reason}"
                     definitions.reports.append(warning(problem.code, message, place))
@@ -48,8 +49,8 @@ class _Document:
         self._by_line: dict[int, Slot] = {}
         self._marked: set[Node] = set()
 
-    def convert(self, place: Place, beside: Slot | None) -> list[Edit]:
-        text, offset, end = self.text, place.offset, line_end(self.text, place.offset)
+    def convert(self, offset: int, place: Place, beside: Slot | None) -> list[Edit]:
+        text, end = self.text, line_end(self.text, offset)
         is_in_place = beside is not None and bool(beside.path) and not (is_block(beside.node) and not beside.key)
         slot = beside if beside and is_in_place else self._field_below(offset)
         pattern = self._pattern(text[offset + 1 : end], slot, place)
@@ -120,14 +121,14 @@ class _Document:
             drop(keywords, (key,), "a setter has no such field now")
         if setter := meaning.get("setter"):
             setters.define(str(setter["name"]), str(setter["value"]), keywords, drop)
-            return whole(str(setter["name"]))
+            return whole(split_name(str(setter["name"])))
         text = rest = slot.node.value if isinstance(slot.node, Scalar) else ""
         parts = [(str(part["name"]), str(part["value"])) for part in meaning["partialSetters"]]
         occurrences = []
         for name, value in sorted(parts, key=lambda part: -len(part[1])):
             if not value or value not in rest:
                 raise Unconvertible("drift", f"the field does not hold the value of {name!r}")
-            occurrences.append(Occurrence(start := rest.index(value), start + len(value), name))
+            occurrences.append(Occurrence(start := rest.index(value), start + len(value), split_name(name)))
             rest = rest.replace(value, "\0" * len(value), 1)
         for name, value in parts:
             setters.define(name, value, Entries(), drop)

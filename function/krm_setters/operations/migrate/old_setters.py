@@ -5,9 +5,10 @@ from collections.abc import Callable
 from krm_setters.diagnostics import Diagnostic, warning
 from krm_setters.kube.schemas import OpenApi
 from krm_setters.kube.validation import SchemaError, Validator, json_schema
-from krm_setters.package.recording import local_config
+from krm_setters.names import Name, join_name, split_name
+from krm_setters.package.editing import local_config
 from krm_setters.places import Place
-from krm_setters.values.config import definitions as config_definitions
+from krm_setters.setters.config import definitions as config_definitions
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.scalars import plain_kind
 from krm_setters.yaml.values import (
@@ -71,7 +72,7 @@ class OldSetters:
         if value is None:
             state = "is required and was never set" if _is_true(setter, "required") else "has no value"
             message = f"the setter {name!r} {state}; `krm-setters set` gives it one"
-            self.reports.append(warning("missing-value", message, place, name))
+            self.reports.append(warning("missing-value", message, place, split_name(name)))
             if "default" in schema:
                 drop(schema.pop("default"), ("default",), "it would be applied now, which kpt 0.x never did")
         else:
@@ -106,8 +107,8 @@ class OldSetters:
             self.properties[name] = self._schema(keywords, drop, ())
             self.data[name] = string(text)
 
-    def is_list(self, name: str) -> bool:
-        return string_at(self.properties, name, "type") == "array"
+    def is_list(self, name: Name) -> bool:
+        return string_at(self.properties, join_name(name), "type") == "array"
 
     def config_text(self) -> str:
         properties = Entries(

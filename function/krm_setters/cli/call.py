@@ -1,0 +1,106 @@
+"""One call of a command: where its files and values come from, and how its result is shown."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from krm_setters.cli.options import VERBS
+from krm_setters.cli.printing import Printer
+from krm_setters.cli.streams import read_stdin, run_function
+from krm_setters.diagnostics import Failure
+from krm_setters.engine.collect import Given
+from krm_setters.engine.finish import Operation, Result, run
+from krm_setters.hosts.directory import Directory
+from krm_setters.hosts.envelope import Envelope, NotResourceList, open_envelope
+from krm_setters.hosts.folder import run_on_folder
+from krm_setters.hosts.outside import read_fn_config
+from krm_setters.hosts.reading import STDIN
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Source
+
+_LONG_RUN = 500  # Files.
+
+
+class WrongCall(Exception):
+    """The arguments do not go together."""
+
+
+class Call:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.directory = Directory(options.path)
+        self.printer = Printer(self.directory.path_of)
+
+    @cached_property
+    def given(self) -> Given:
+        options, order = self.options, list(VERBS.values())
+        changes = sorted(options.values, key=lambda change: order.index(change.verb))
+        return Given(changes, read_fn_config(options.fn_config) if options.fn_config else None)
+
+    @cached_property
+    def _stdin(self) -> Source:
+        return read_stdin()
+
+    @cached_property
+    def envelope(self) -> Envelope | None:
+        """The ResourceList on stdin, if that is what the call is for."""
+        if self.options.path != "-":
+            return None
+        is_empty = not self._stdin.text.strip()
+        try:
+            return open_envelope(self._stdin) if is_empty or "ResourceList" in self._stdin.text else None
+        except NotResourceList:
+            if is_empty:
+                raise
+            return None
+
+    def run_as_function(self, given: Given | None = None) -> int:
+        assert self.envelope
+        return run_function(self.envelope, given or self.given, self.options.command)
+
+    def inspect(self, operation: Operation, is_strict: bool = False) -> Result:
+        """Runs an operation, and writes nothing."""
+        return self._run(operation, writes=False, is_strict=is_strict)
+
+    def change(self, operation: Operation) -> int:
+        """Runs an operation, writes its result and says what changed."""
+        result = self._run(operation, writes=not self.options.dry_run)
+        self.printer.problems(result.diagnostics)
+        if result.has_errors:
+            return 1
+        if self.options.path == "-":
+            sys.stdout.write(result.text_of(STDIN))
+        elif self.options.dry_run:
+            from krm_setters.cli.diffs import print_diffs
+
+            print_diffs(result, self.directory.path_of)
+        else:
+            self.printer.changes(result.changes())
+        return 0
+
+    def conclude(self, result: Result) -> int:
+        """Prints what an operation has to say after its output, and gives the exit code."""
+        sys.stdout.write(result.output)
+        sys.stdout.flush()
+        self.printer.problems(result.diagnostics)
+        return int(result.has_errors)
+
+    def _run(self, operation: Operation, writes: bool, is_strict: bool = False) -> Result:
+        if self.options.path == "-" and not self.envelope:
+            return run(operation, Snapshot([self._stdin]))
+        if self.options.path == "-":
+            raise WrongCall("on a ResourceList, `get` and the options of `create` are not available")
+        try:
+            return run_on_folder(self.directory, operation, writes, is_strict, _with_progress)
+        except Failure as failure:
+            return Result.of_failure(failure)
+
+
+def _with_progress(sources: Sequence[Source], label: str) -> Iterable[Source]:
+    if len(sources) < _LONG_RUN or not sys.stderr.isatty():
+        return sources
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(sources, label, console=Console(stderr=True), transient=True)

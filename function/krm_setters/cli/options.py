@@ -1,0 +1,58 @@
+"""The arguments that several commands take."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+
+from krm_setters.names import split_name
+from krm_setters.setters.changes import Change, Verb, argument
+
+VERBS: dict[str, Verb] = {"": "assign", "+": "add", "-": "remove"}  # In the order in which they take effect.
+
+
+def add_path(parser: ArgumentParser, takes_stdin: bool = False, takes_file: bool = True) -> None:
+    def path(word: str) -> str:
+        if word == "-" and not takes_stdin:
+            raise ArgumentTypeError("this command cannot read stdin")
+        if "=" in word and not os.path.exists(word):
+            raise ArgumentTypeError("it comes before the values; write . for this folder")
+        if not takes_file and os.path.isfile(word):
+            raise ArgumentTypeError("it must be a folder")
+        return word
+
+    what = "a folder or one file" if takes_file else "a folder"
+    parser.add_argument("path", type=path, metavar="PATH", help=f"{what}; - for stdin" if takes_stdin else what)
+
+
+def add_values(parser: ArgumentParser) -> None:
+    parser.add_argument("values", nargs="*", type=_change, default=[], metavar="name=value", help="also with += and -=")
+
+
+def _change(word: str) -> Change:
+    found = re.fullmatch(r"(?s)([^=]+?)([+-]?)=(.*)", word)
+    if not found:
+        # The word may be a secret that lost its name, so it is not repeated.
+        raise ArgumentTypeError("write each value as name=value, name+=value or name-=value")
+    return argument(found[1], VERBS[found[2]], found[3])
+
+
+def add_name(parser: ArgumentParser) -> None:
+    parser.add_argument("name", type=split_name, help="the setter")
+
+
+def add_fn_config(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--fn-config", metavar="FILE", help="a ConfigMap or ApplySetters to use in place of the records"
+    )
+
+
+def add_image(parser: ArgumentParser) -> None:
+    parser.add_argument("--image", metavar="REF", help="the image for a new Kptfile mutator, in place of `exec:`")
+
+
+def add_dry_run(parser: ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="print a diff and write nothing")
+
+
+def add_output(parser: ArgumentParser, *styles: str) -> None:
+    parser.add_argument("-o", "--output", choices=("text", *styles), default="text", help="how to print the result")

@@ -1,0 +1,1 @@
+"""The steps that every operation goes through: collect, resolve, plan and finish."""

@@ -1,0 +1,178 @@
+"""Works out the value that one marked field should hold."""
+
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
+from krm_setters.engine.index import Index, Reach
+from krm_setters.engine.partial_patterns import KnownValues
+from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
+from krm_setters.kube.merging import keeping
+from krm_setters.kube.resources import with_host_annotations
+from krm_setters.kube.schemas import Schema
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import Placeholder
+from krm_setters.names import Name, join_names
+from krm_setters.setters.fold import Setting
+from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.nodes import Scalar, YamlError
+from krm_setters.yaml.slots import is_block_string, is_null
+from krm_setters.yaml.spelling import document
+from krm_setters.yaml.updating import update_text
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same
+
+
+class Decision(NamedTuple):
+    old: Value
+    new: Value  # The old value itself, if that stays.
+    findings: Findings
+    setting: Setting | None = None  # Of a marker that is one setter alone.
+    is_for_list: bool = False  # The marker is on an element, and its value is for the list.
+
+    @property
+    def is_refused(self) -> bool:
+        return bool(self.findings) and has_errors(finding for _, finding in self.findings)
+
+    @property
+    def changes(self) -> bool:
+        return self.new is not self.old and not self.is_refused
+
+
+class _Refusal(Exception):
+    def __init__(self, code: Code, message: str, value: str = "") -> None:
+        self.diagnostic = Diagnostic("error", code, message, value=value)
+
+
+def takes_entries(field: Field) -> bool:
+    """Whether the field can hold a map. To any other, `db.host` is not an entry of `db` but another setter."""
+    node = field.slot.node
+    return (type(node) is not Scalar or is_block_string(node) or is_null(node)) and bool(field.pattern.sole_name)
+
+
+class FieldValues:
+    def __init__(self, index: Index) -> None:
+        self.index, self.types, self.known = index, index.snapshot.types, KnownValues(index)
+        self._decided: dict[object, Decision | None] = {}
+
+    def decide(self, field: Field) -> Decision | None:
+        """None if no value reaches the field."""
+        node, reach, schema = field.slot.node, self.index.reaching(field), self.types.of(field)
+        if type(node) is not Scalar:
+            return self._decide(field, reach, schema)
+        # The fields of one setter mostly hold the same text, and then share one answer.
+        key = field.pattern, reach, schema, node.value, node.style, node.tag, field.slot.key is None
+        if key in self._decided:
+            return self._decided[key]
+        decision = self._decide(field, reach, schema)
+        # What a missing setter holds depends on where the field is.
+        if all(self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names):
+            self._decided[key] = decision
+        return decision
+
+    def _decide(self, field: Field, reach: Reach, schema: Schema) -> Decision | None:
+        is_open = takes_entries(field)
+        settings = {name: found for name in field.pattern.names if (found := self.index.setting(name, reach, is_open))}
+        if not settings:
+            return None
+        old: Value = Text("")
+        findings, name = Findings(), field.pattern.sole_name
+        try:
+            old = load(field.slot.node)
+            if not name:
+                return Decision(old, _scalar(self._text(field, settings, old), schema, old, findings), findings)
+            declared = self.index.declared(name, reach)
+            if _is_list_on_element(field, settings[name], declared):
+                return Decision(old, old, findings, settings[name], is_for_list=True)
+            new = self._whole(field, name, settings[name], schema.over(declared), old, findings)
+            return Decision(old, new, findings, settings[name])
+        except _Refusal as refusal:
+            return Decision(old, old, [((), refusal.diagnostic)])
+        except YamlError as problem:
+            return Decision(old, old, [((), error(problem.code, problem.message))])
+
+    def _text(self, field: Field, settings: dict[Name, Setting], old: Value) -> Text:
+        """The text of a longer pattern."""
+        if not isinstance(old, Text):
+            raise _Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
+        texts: dict[Placeholder, str] = {}
+        for placeholder in field.pattern.placeholders:
+            if setting := settings.get(placeholder.name):
+                if setting.edits or not isinstance(setting.value, Text):
+                    raise _Refusal("type-mismatch", "a list or map cannot be part of a longer pattern")
+                texts[placeholder] = setting.value
+        missing = [name for name in field.pattern.names if name not in settings]
+        text = self.known.complete(field, texts) if missing else field.pattern.fill(texts)
+        if text is None:
+            message = f"give a value for {join_names(missing)}: the marker's pattern has no single reading of"
+            raise _Refusal("ambiguous-pattern", message, shown(old))
+        return Text(text, UNTYPED)
+
+    def _whole(
+        self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
+    ) -> Value:
+        """The value for a marker that is one setter alone."""
+        value, declared = setting.value, self.index.declared(name, self.index.reaching(field))
+        if not isinstance(old, Text) or old.kind == "null":
+            new = self._collection(field, name, setting, schema, old, findings)
+            if not isinstance(new, Text) and not has_errors(finding for _, finding in findings):
+                findings += self.types.violations(field, new)
+            new = with_host_annotations(new, old, field.path)
+            if is_same(old, new):
+                findings[:] = [(path, finding) for path, finding in findings if finding.severity == "error"]
+            return old if is_same(old, new) else new
+        if isinstance(value, Text) and not setting.edits and declared.type not in ("array", "object"):
+            return _scalar(value, schema, old, findings)
+        if is_block_string(field.slot.node):
+            return self._yaml_text(field, name, setting, declared, old, findings)
+        message = f"a list or map cannot be set on a field that holds {NOUNS[old.kind]}; write [] or {{}} there first"
+        raise _Refusal("type-mismatch", message)
+
+    def _collection(
+        self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
+    ) -> Value:
+        new = setting.applied_to(old, schema, findings)
+        if not setting.edits or new.kind == "null" or has_errors(finding for _, finding in findings):
+            return new
+        for layer in self.index.reaching(field):
+            findings += layer.schema.violations_of(name, new)
+        return new if setting.value is None else keeping(old, new, schema)
+
+    def _yaml_text(
+        self, field: Field, name: Name, setting: Setting, schema: Schema, old: Text, findings: Findings
+    ) -> Value:
+        """A list or map as the text of a block string."""
+        held = as_collection(str(old))
+        if setting.value is None:
+            if held is None:
+                raise _Refusal("type-mismatch", "add and remove need a string that holds a list or map")
+            text = update_text(str(old), lambda value: self._collection(field, name, setting, schema, value, findings))
+            return old if text == old else Text(text, "|")
+        is_alike = held is not None and isinstance(setting.value, Items | Entries) and held.kind == setting.value.kind
+        new = self._collection(field, name, setting, schema, held if held and is_alike else Text(""), findings)
+        if held is not None and is_same(held, new):
+            return old
+        return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
+
+
+def _scalar(value: Text, schema: Schema, old: Value, findings: Findings) -> Value:
+    if schema.type in ("array", "object") and old.kind != "null":
+        message = f"the field must be {NOUNS[schema.type]}, but holds {NOUNS[old.kind]}; write [] or {{}} there first"
+        raise _Refusal("type-mismatch", message)
+    # Only the text counts, unless it is a null that the schema allows.
+    is_null_value = value.kind == "null" and schema.get("nullable")
+    new = fit(value if is_null_value else Text(value, UNTYPED), schema, old, findings)
+    # A boolean that is spelt as given is left so.
+    return old if new.kind == old.kind and old in (new, value) else new
+
+
+def _is_list_on_element(field: Field, setting: Setting, declared: Schema) -> bool:
+    """Whether the field is an element, and the value is a list beyond doubt."""
+    node, value = field.slot.node, setting.value
+    if field.slot.key or not isinstance(node, Scalar) or is_block_string(node):
+        return False
+    if setting.edits or declared.type == "array" or isinstance(value, Items):
+        return True
+    # A string that starts with a dash is not a list where the element holds just that text.
+    if not isinstance(value, Text) or declared.type or (node.value == value and node.style):
+        return False
+    held = as_collection(str(value)) if value.lstrip().startswith(("- ", "-\n", "#")) else None
+    return isinstance(held, Items) and not getattr(held.origin, "flow", True)

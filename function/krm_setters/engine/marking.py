@@ -1,0 +1,236 @@
+"""Decides which fields `create` marks, and with what pattern."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Set
+from functools import cache
+from typing import NamedTuple
+
+from krm_setters.diagnostics import error, warning, yaml_error
+from krm_setters.engine.outcome import Outcome
+from krm_setters.engine.splicing import Edits
+from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in, is_host_annotation, without_host_annotations
+from krm_setters.markers.editing import change_marker, marker_report, put_marker, why_unmarkable
+from krm_setters.markers.fields import Field, FieldId
+from krm_setters.markers.finding import Clash, Finder, with_markers
+from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of, whole
+from krm_setters.names import Name, join_name, join_names
+from krm_setters.package.pipeline import KPTFILE
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Source
+from krm_setters.setters.config import OPERATIONS, Config
+from krm_setters.yaml import nodes
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Collection, Scalar, Sequence, YamlError
+from krm_setters.yaml.paths import Path, Query, select
+from krm_setters.yaml.slots import Slot, child_slots
+from krm_setters.yaml.values import Entries, Items, Text, Value, identity, scalar_value, string
+
+
+class Scope(NamedTuple):
+    field: Query | None = None
+    kind: str | None = None
+    name: str | None = None
+    config: Config | None = None  # The function's own, which may be among the items.
+
+    @property
+    def described(self) -> str:
+        return (f" of the kind {self.kind!r}" if self.kind else "") + (f" named {self.name!r}" if self.name else "")
+
+
+class Wanted(NamedTuple):
+    """What to look for. Text such as `[a, b]` may stand in the package as a string or as a list."""
+
+    text: str | None
+    collection: Items | Entries | None
+    type: str | None
+
+
+class _Match(NamedTuple):
+    pattern: Pattern
+    values: dict[Name, Value]
+    obstacle: str | None = None  # Why the field cannot be marked all the same.
+
+
+def documents_to_mark(
+    snapshot: Snapshot, scope: Scope, unreadable: list[tuple[Source, YamlError]]
+) -> Iterator[Document]:
+    configs = {(document.source, document.resource.address) for document in snapshot.records.documents()}
+    own = scope.config and scope.config.document
+    for source in snapshot.covered:
+        try:
+            for document in documents_in(source):
+                resource = document.resource
+                is_config = (source, resource.address) in configs or (own and own.resource[1:4] == resource[1:4])
+                is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
+                is_chosen = scope.kind in (None, resource.kind) and scope.name in (None, resource.name)
+                if is_chosen and not is_config and not is_ours:
+                    yield document
+        except YamlError as problem:
+            unreadable.append((source, problem))
+
+
+class Marking:
+    def __init__(self, snapshot: Snapshot, wanted: Mapping[Name, Wanted], scope: Scope) -> None:
+        self.snapshot, self.wanted, self.scope = snapshot, wanted, scope
+        texts = {name: want.text for name, want in wanted.items() if want.text or (want.text == "" and scope.field)}
+        self.occurrences = cache(Finder(texts, short_parts=bool(scope.field)).occurrences)
+        self.collections: dict[Hashable, list[Name]] = defaultdict(list)
+        for name, want in wanted.items():
+            if want.collection is not None:
+                self.collections[_likeness(want.collection)].append(name)
+        self.sizes = {len(want.collection) for want in wanted.values() if want.collection is not None}
+        self.marked = {field.id: field for field in snapshot.fields}
+        self.holders = {holder: field for id_, field in self.marked.items() for holder in id_.enclosing()}
+        self.found: dict[Name, Value] = {}  # What each setter holds where it was first marked.
+        self.matched: set[Name] = set()
+        self.outcome = Outcome(snapshot.ignored_markers)
+        self.edits = Edits()
+
+    def run(self) -> Outcome:
+        unreadable: list[tuple[Source, YamlError]] = []
+        for document in documents_to_mark(self.snapshot, self.scope, unreadable):
+            chosen = {path for path, _ in select(document.node, self.scope.field)} if self.scope.field else None
+            if chosen is None or chosen:
+                try:
+                    self._visit(document, document.slot, chosen, None)
+                except YamlError as fault:
+                    unreadable.append((document.source, fault))
+        for source, problem in unreadable:
+            if self.edits.pop(source, None) or any(
+                want.text and want.text in source.text for want in self.wanted.values()
+            ):
+                message = f"this file is left unmarked: {problem.message}"
+                self.outcome.diagnostics.append(warning("unreadable", message, yaml_error(source, problem).place))
+        sought = "no field" + " at that path" * bool(self.scope.field)
+        sought += self.scope.described and f" in a resource{self.scope.described}"
+        self.outcome.diagnostics += [
+            warning(
+                "no-match",
+                f"{sought} holds the value of {join_name(name)!r}, so that setter was not created",
+                None,
+                name,
+            )
+            for name in self.wanted
+            if name not in self.matched
+        ]
+        self.outcome.edited = self.edits.spliced(self.outcome.diagnostics)
+        return self.outcome
+
+    def _visit(self, document: Document, slot: Slot, chosen: set[Path] | None, barred: str | None) -> None:
+        """Marks a value and those in it. `chosen` are the only paths to mark, if any are.
+
+        `barred` says why nothing here can be marked.
+        """
+        path = slot.path
+        is_named = chosen is not None and path in chosen
+        if path and path[-1] in ("apiVersion", "kind") and not (is_named and len(path) > 1):
+            return
+        if path[:-1] == ANNOTATIONS and is_host_annotation(path[-1]):
+            return
+        field = self.marked.get(FieldId(document.source.name, document.resource.address, path))
+        match = self._match(document, slot, field) if path and (chosen is None or is_named) else None
+        pattern = field and field.pattern
+        if match and self._mark(document, slot, field, match, barred):
+            pattern = match.pattern
+        elif is_named:
+            chosen = None  # The value may be in one of the named field's elements.
+        barred = barred or (f"it is inside the value of the setter {join_names(pattern.names)!r}" if pattern else None)
+        for child in child_slots(document.source.text, slot):
+            is_twice = isinstance(slot.node, nodes.Mapping) and slot.node.repeats(str(child.path[-1]))
+            self._visit(document, child, chosen, f"the key {child.path[-1]!r} stands twice" if is_twice else barred)
+
+    def _match(self, document: Document, slot: Slot, field: Field | None) -> _Match | None:
+        try:
+            if isinstance(slot.node, Scalar):
+                return self._match_scalar(slot.node, field)
+            return self._match_collection(slot, field)
+        except Clash as clash:
+            message = "the setters {!r} and {!r} claim the same text".format(*map(join_name, clash.args))
+            place = document.place(slot.node, slot.path)
+            self.outcome.diagnostics.append(error("name-in-use", message, place, *clash.args))
+            self.matched.update(clash.args)
+            return None
+
+    def _mark(self, document: Document, slot: Slot, field: Field | None, match: _Match, barred: str | None) -> bool:
+        pattern, values, obstacle = match
+        place, text = document.place(slot.key or slot.node, slot.path), document.source.text
+        self.matched.update(values)
+        if barred:
+            obstacle = barred
+        elif any(literal.count("{{") > literal.count("}}") for literal in pattern.literals[:-1]):
+            obstacle = "the text is inside a template's {{ }}"
+        elif not field and (
+            inner := self.holders.get(FieldId(document.source.name, document.resource.address, slot.path))
+        ):
+            obstacle = f"it would override the marker of {join_names(inner.pattern.names)!r} inside it"
+        elif not pattern.is_writable:
+            obstacle = "a marker cannot hold the rest of its text"
+        if obstacle := obstacle or (None if field else why_unmarkable(text, slot)):
+            message = f"this field matches {join_names(values)}, but is left unmarked: {obstacle}"
+            self.outcome.diagnostics.append(warning("not-marked", message, place, *values))
+            return False
+        for name, value in values.items():
+            self.found.setdefault(name, value)
+        if not field:
+            self.edits[document.source] += put_marker(text, slot, pattern)
+        elif field.pattern != pattern:
+            self.edits[document.source].append(change_marker(field, pattern))
+        self.outcome.diagnostics.append(marker_report(pattern, place, pattern.names))
+        return True
+
+    def _match_scalar(self, node: Scalar, field: Field | None) -> _Match | None:
+        occurrences = self.occurrences(node.value)
+        if not occurrences or (value := scalar_value(node)).kind == "null":
+            return None
+        pattern = with_markers(node.value, occurrences)
+        texts: dict[Name, Value] = {name: string(node.value[start:end]) for start, end, name in occurrences}
+        if field:
+            pattern = self._extended(field.pattern, texts.keys())
+            if texts.keys().isdisjoint(pattern.names):
+                return _Match(pattern, texts, "that text belongs to another setter")
+        if not (name := pattern.sole_name):
+            return _Match(pattern, {name: text for name, text in texts.items() if name in pattern.names})
+        declared = self.wanted[name].type
+        is_of_type = declared in (None, value.kind) or (declared, value.kind) == ("number", "integer")
+        return _Match(pattern, {name: value}, None if is_of_type else f"it is not of the type {declared}")
+
+    def _extended(self, pattern: Pattern, present: Set[Name]) -> Pattern:
+        """An existing marker, with those setters that the field holds marked in its literal text."""
+        parts: list[Placeholder | Pattern] = []
+        for index, literal in enumerate(pattern.literals):
+            parts.append(with_markers(literal, [o for o in self.occurrences(literal, False) if o.name in present]))
+            parts += pattern.placeholders[index : index + 1]
+        return pattern_of(parts)
+
+    def _match_collection(self, slot: Slot, field: Field | None) -> _Match | None:
+        node = slot.node
+        if not isinstance(node, Collection) or not self.sizes:
+            return None
+        size = len(node.children) // (1 if isinstance(node, Sequence) else 2)
+        if size not in self.sizes and slot.path != ANNOTATIONS:
+            return None
+        value = without_host_annotations(load(node), slot.path)
+        names = self.collections.get(_likeness(value))
+        if not names:
+            return None
+        if len(names) > 1:
+            raise Clash(*names[:2])
+        name, obstacle = names[0], None
+        if identity(self.found.get(name, value)) != identity(value):
+            obstacle = "its elements are in another order, or of other types, than in the first match"
+        elif field and field.pattern != whole(name):
+            obstacle = "it has another marker"
+        return _Match(whole(name), {name: value}, obstacle)
+
+
+def _likeness(value: Value) -> Hashable:
+    """Equal for values with the same texts, whatever their types and the order of a list's own elements."""
+
+    def texts(value: Value) -> Hashable:
+        if isinstance(value, Text):
+            return str(value)
+        return (
+            tuple(map(texts, value)) if isinstance(value, Items) else frozenset((k, texts(v)) for k, v in value.items())
+        )
+
+    return ("array", frozenset(Counter(map(texts, value)).items())) if isinstance(value, Items) else texts(value)

@@ -1,0 +1,164 @@
+"""Step 4, plan: from the index and some fields to their new text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from krm_setters.diagnostics import Code, error, has_errors, warning
+from krm_setters.engine.field_values import Decision, FieldValues
+from krm_setters.engine.index import Index
+from krm_setters.engine.outcome import Assignment, Outcome
+from krm_setters.engine.splicing import Edits
+from krm_setters.markers.editing import change_marker, put_marker, why_unmarkable
+from krm_setters.markers.fields import Field, FieldId
+from krm_setters.markers.patterns import Pattern
+from krm_setters.names import join_names
+from krm_setters.yaml.edits import layouts_in, replace
+from krm_setters.yaml.nodes import Collection, YamlError, parse
+from krm_setters.yaml.slots import Slot, slot_at
+from krm_setters.yaml.updating import require_value, update
+from krm_setters.yaml.values import Value
+
+_Work = list[tuple[Field, Decision]]
+
+
+def plan(index: Index, fields: Sequence[Field]) -> Outcome:
+    planner = _Planner(index)
+    work = planner.with_markers_on_lists(planner.decided(fields))
+    first, *later = planner.stages(work)
+    planner.write(first)
+    for stage in later:
+        planner.write(planner.decided(planner.found_again(field for field, _ in stage)))
+    if not has_errors(planner.outcome.diagnostics):
+        planner.read_back()
+    planner.outcome.diagnostics += index.snapshot.types.problems
+    return planner.outcome
+
+
+class _Planner:
+    def __init__(self, index: Index) -> None:
+        self.index, self.values, self.outcome = index, FieldValues(index), Outcome(index=index)
+        self._layouts = lru_cache(1)(layouts_in)
+        self._roots = lru_cache(1)(lambda text: list(parse(text)))
+        self._elements: dict[FieldId, Value] = {}  # For each list, the element that had its marker.
+        self._updated: list[tuple[Field, Value]] = []  # Lists and maps of which only some entries were written.
+        self._inside_edits: list[Field] = []  # Fields inside a list or map that `add` or `remove` changes.
+
+    def decided(self, fields: Iterable[Field]) -> _Work:
+        if self.index.problems:
+            fields = [field for field in fields if not self.index.failed.touches_any(field.pattern.names)]
+        return [(field, decision) for field in fields if (decision := self.values.decide(field))]
+
+    def found_again(self, fields: Iterable[Field]) -> list[Field]:
+        """The same fields in the text as it has become. Those that have gone are left out."""
+        ids, snapshot = {field.id for field in fields}, self.index.snapshot
+        names = dict.fromkeys(sorted(id_.source for id_ in ids))
+        sources = (self.outcome.edited.get(name) or snapshot.sources[name] for name in names)
+        return [field for field in snapshot.fields_in(sources) if field.id in ids]
+
+    def with_markers_on_lists(self, work: _Work) -> _Work:
+        """Moves each marker whose value is a list from the list's only element to its key."""
+        edits, moved = Edits(), []
+        for field, decision in work:
+            if decision.is_for_list and (holder := self._list_around(field)):
+                edits[field.source] += [
+                    change_marker(field, Pattern(("",))),
+                    *put_marker(field.source.text, holder, field.pattern),
+                ]
+                moved.append(field._replace(path=field.path[:-1]))
+                self._elements[moved[-1].id] = decision.old
+        others = [(field, decision) for field, decision in work if not decision.is_for_list]
+        if not moved:
+            return others
+        self.outcome.edited |= edits.spliced(self.outcome.diagnostics)
+        return self.decided(self.found_again([*moved, *(field for field, _ in others)]))
+
+    def _list_around(self, field: Field) -> Slot | None:
+        text = field.source.text
+        holder = slot_at(text, Slot(self._roots(text)[int(field.owner.address[0])]), field.slot.path[:-1])
+        assert holder and isinstance(holder.node, Collection)
+        if len(holder.node.children) > 1:
+            reason = "it is one of several"
+        elif obstacle := why_unmarkable(text, holder):
+            reason = f"the marker cannot move to the list, since {obstacle}"
+        else:
+            return holder
+        message = f"a list cannot be set on an element: {reason}. A list's marker belongs on its key"
+        self._refuse("list-on-element", message, field)
+        return None
+
+    def stages(self, work: _Work) -> list[_Work]:
+        """The work from the inside out, so that `add` and `remove` see what the markers inside their list set."""
+        holders = {field.id: (field, decision) for field, decision in work if isinstance(field.slot.node, Collection)}
+        sources = {id_.source for id_ in holders}
+        heights: dict[FieldId, int] = {}
+        kept: _Work = []
+        for field, decision in work:
+            around = (
+                [holders[id_] for id_ in field.id.enclosing() if id_ in holders] if field.source.name in sources else []
+            )
+            replaced = next((pair for pair in around if not pair[1].setting or pair[1].setting.value is not None), None)
+            if replaced:
+                self._overridden(field, decision, *replaced)
+                continue
+            kept.append((field, decision))
+            if around:
+                self._inside_edits.append(field)
+            for height, (holder, _) in enumerate(reversed(around), 1):
+                heights[holder.id] = max(height, heights.get(holder.id, 0))
+        if not heights:
+            return [kept]
+        stages: dict[int, _Work] = defaultdict(list)
+        for field, decision in kept:
+            stages[heights.get(field.id, 0)].append((field, decision))
+        return [stages[height] for height in sorted(stages)]
+
+    def _overridden(self, field: Field, decision: Decision, holder: Field, of_holder: Decision) -> None:
+        """Reports a marker inside a value that is set whole. One that goes with its element needs no report."""
+        if decision.changes and not of_holder.changes:
+            message = f"this marker has no effect: it is inside the value of {join_names(holder.pattern.names)!r}"
+            self.outcome.diagnostics.append(warning("overridden", message, field.place, *field.pattern.names))
+
+    def write(self, work: _Work) -> None:
+        edits = Edits()
+        for field, decision in work:
+            old, new, findings, setting, _ = decision
+            for path, finding in findings:
+                place = field.place._replace(path=field.path + path)
+                self.outcome.diagnostics.append(finding._replace(place=place, setters=field.pattern.names))
+            if decision.is_refused:
+                continue
+            element = self._elements.get(field.id) if self._elements else None
+            self.outcome.assignments.append(Assignment(field, new, element if element or new is old else old))
+            if new is old:
+                continue
+            text = field.source.text
+            try:
+                if setting and setting.edits:
+                    self._updated.append((field, new))
+                    edits[field.source] += update(text, field.slot, new, self._layouts(text))
+                else:
+                    edits[field.source] += replace(text, field.slot, new, self._layouts(text))
+            except YamlError as problem:
+                self._refuse(problem.code, problem.message, field)
+        self.outcome.edited |= edits.spliced(self.outcome.diagnostics)
+
+    def read_back(self) -> None:
+        """Refuses what would not read back as it was meant, or what a second run would change again."""
+        nodes = {field.id: field.slot.node for field in self.found_again(field for field, _ in self._updated)}
+        enclosing = {id_ for field, _ in self._updated for id_ in field.id.enclosing()}
+        outer = {field.id for field, _ in self._updated} & enclosing
+        for field, value in self._updated:
+            try:
+                # An outer list's value holds the inner one's.
+                if outer.isdisjoint(field.id.enclosing()):
+                    require_value(nodes.get(field.id), value, 0)
+            except YamlError as problem:
+                self._refuse(problem.code, problem.message, field)
+        for field, decision in self.decided(self.found_again(self._inside_edits)):
+            if decision.changes:
+                message = "an add or remove on the list or map around this field gives it another value"
+                self._refuse("conflict", message, field)
+
+    def _refuse(self, code: Code, message: str, field: Field) -> None:
+        self.outcome.diagnostics.append(error(code, message, field.place, *field.pattern.names))

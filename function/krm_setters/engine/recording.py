@@ -1,0 +1,154 @@
+"""Records changes: after this, a package's own configuration says what the changes said."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from krm_setters.diagnostics import Diagnostic, error, has_errors
+from krm_setters.engine.collect import Route
+from krm_setters.engine.rows import Row, Rows
+from krm_setters.kube.fitting import Findings, fit
+from krm_setters.kube.merging import merge, typed_change, with_keys
+from krm_setters.kube.schemas import UNKNOWN, Schema
+from krm_setters.names import Name, holders, is_within, join_name
+from krm_setters.package.record_editor import RecordEditor, Section, edit_records
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.setters.changes import Change
+from krm_setters.setters.fold import Setting, as_map, fold
+from krm_setters.setters.layer import Layer
+from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.values import Entries, Items, Text, Value, string, value_at
+
+
+def record(
+    snapshot: Snapshot, changes: Iterable[Change], route: Route, rows: Rows, problems: list[Diagnostic]
+) -> Snapshot:
+    """The snapshot with the changes in its records. `rows` say what the setters were before."""
+    routed: dict[Layer, list[Change]] = defaultdict(list)
+    for change in changes:
+        for layer in route(snapshot, snapshot.records, change.name):
+            routed[layer].append(change)
+
+    def write(editor: RecordEditor) -> None:
+        for change in routed[editor.layer]:
+            problems.extend(_Recorder(editor, rows, change).record())
+
+    return edit_records(snapshot, routed, write)
+
+
+class _Recorder:
+    def __init__(self, editor: RecordEditor, rows: Rows, change: Change) -> None:
+        self.editor, self.change, self.name = editor, change, change.name
+        self.row: Row | None = rows.whole_map_around(self.name) or rows.get(self.name)
+        keys = self.name[len(self.row.name) :] if self.row else ()
+        self.schema = self.row.schema.at(*keys) if self.row else editor.layer.schema.of(self.name)
+        self.model = value_at(self.row.value, *keys) if self.row else None
+        if not self.row and any(name != self.name and is_within(name, self.name) for name in rows):
+            self.model = Entries()  # Its entries are marked, so it is a map.
+        self.findings = Findings()
+
+    def record(self) -> list[Diagnostic]:
+        if self.change.gives_value:
+            self._forget_merges()
+            if self.row and self.row.name != self.name:
+                self._start_from_fields(self.row)
+            self.editor.data.put(self.name, self._typed(), self.schema)
+        else:
+            self._record_merge()
+        uses = sorted(self.row.uses, key=lambda use: use.agrees) if self.row else []
+        place = uses[0].field.place if uses else None
+        return [
+            found._replace(message=f"setter {join_name(self.name)}: {found.message}", place=place, setters=(self.name,))
+            for _, found in self.findings
+            if found.severity == "error"
+        ]
+
+    def _typed(self) -> Value:
+        """The value with the setter's type, and with its text as it was given."""
+        value, findings = self.change.value, Findings()
+        is_also_text = self.row and self.row.name == self.name and any(_is_string(use.held) for use in self.row.uses)
+        if isinstance(value, Text) and is_also_text and self.schema.type not in ("array", "object"):
+            return string(value)
+        typed = fit(value, self.schema, self.model, findings)
+        if not self.row:
+            self.findings += findings  # No field holds it, so the plan has not looked at it.
+        if not has_errors(finding for _, finding in findings):
+            if not isinstance(typed, Text) or typed == value:
+                return typed
+            if typed.kind == "boolean":
+                return Text(str(value))
+        return string(value) if isinstance(value, Text) else value
+
+    def _start_from_fields(self, row: Row) -> None:
+        """Records a list or map as its fields hold it, unless something gives it a value."""
+        layer = self.editor.layer
+        setting = fold(row.name, (layer.changes[position] for position in layer.positions(row.name)), True)
+        if self.editor.data.get(row.name) is not None or (setting and setting.value is not None):
+            return
+        if row.value is None or not all(use.agrees for use in row.uses):
+            self.findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
+        else:
+            self.editor.data.put(row.name, fit(row.value, UNKNOWN, None, []))
+
+    def _record_merge(self) -> None:
+        """An `add` or `remove` changes the value in `data`. If that has none, or not all of it, it is kept as it is."""
+        editor, layer = self.editor, self.editor.layer
+        if editor.has_merges:
+            givers = (layer.changes[position] for position in layer.positions(self.name))
+            is_own = all(change.origin.kind == "record" for change in givers) and editor.data.get(self.name) is not None
+            self._keep_merge(is_own)
+            if not is_own:
+                return
+        elif self.row:
+            self._start_from_fields(self.row)
+        old = editor.data.get(self.name)
+        if old is not None or self.change.verb == "add":
+            model = self.model if isinstance(self.model, Entries | Items) else Text("")
+            setting = Setting(Text("") if old is None else old, (self.change._replace(name=()),), self.change.origin)
+            editor.data.put(self.name, setting.applied_to(model, self.schema, self.findings), self.schema)
+
+    def _keep_merge(self, is_in_data: bool) -> None:
+        """Keeps `add` and `remove` in step with the change, and puts it there unless `data` takes it."""
+        editor, verb = self.editor, self.change.verb
+        assert verb in ("add", "remove")
+        same, opposite = (editor.add, editor.remove) if verb == "add" else (editor.remove, editor.add)
+        like = self.model
+        if not isinstance(like, Entries | Items):
+            like = (
+                Entries() if self.schema.type == "object" or (verb == "add" and as_map(self.change.value)) else Items()
+            )
+        elements = typed_change(verb, like, self.change.value, self.schema, self.findings)
+        schema = UNKNOWN if isinstance(like, Entries) else self.schema
+        old = _as_listed(same.get(self.name), schema)
+        if old is not None or not is_in_data:
+            same.put(self.name, elements if old is None else merge("add", old, elements, schema, self.findings), schema)
+        _take_out(
+            opposite, self.name, Items(map(string, elements)) if isinstance(elements, Entries) else elements, schema
+        )
+
+    def _forget_merges(self) -> None:
+        """Drops the recorded `add` and `remove` that would undo the value."""
+        self.editor.add.drop(self.name)
+        self.editor.remove.drop(self.name)
+        for holder in holders(self.name):
+            if isinstance(self.editor.remove.get(holder), Items | Text):
+                _take_out(self.editor.remove, holder, Items([string(self.name[len(holder)])]), UNKNOWN)
+
+
+def _is_string(value: Value | None) -> bool:
+    return value is not None and value.kind == "string"
+
+
+def _take_out(section: Section, name: Name, elements: Value, schema: Schema) -> None:
+    if (old := _as_listed(section.get(name), schema)) is None:
+        return
+    if left := merge("remove", old, elements, schema, []):
+        section.put(name, left, schema)
+    else:
+        section.drop(name)
+
+
+def _as_listed(change: Value | None, schema: Schema) -> Value | None:
+    """An `add` or `remove` in full: it may give a lone element, and a `remove` only the keys of its elements."""
+    if isinstance(change, Text):
+        change = as_collection(str(change)) or Items([change])
+    return with_keys(change, schema) if isinstance(change, Items) else change

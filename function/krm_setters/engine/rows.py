@@ -1,0 +1,199 @@
+"""The index by setter: each one's value and origin, and what its fields hold."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, suggestions
+from krm_setters.engine.field_values import FieldValues, takes_entries
+from krm_setters.engine.index import Index
+from krm_setters.kube.fitting import Findings, fit
+from krm_setters.kube.resources import without_host_annotations
+from krm_setters.kube.schemas import Schema
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import Placeholder
+from krm_setters.markers.splitting import agrees, held_text
+from krm_setters.names import Name, NameSet, holders, join_name
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.setters.changes import Origin
+from krm_setters.setters.config import untyped
+from krm_setters.setters.fold import Setting
+from krm_setters.yaml.loading import load, unpacked
+from krm_setters.yaml.nodes import Scalar
+from krm_setters.yaml.spelling import display
+from krm_setters.yaml.values import Text, Value, identity, string, value_at
+
+_TYPE_NAMES = {"integer": "int", "number": "float", "boolean": "bool", "array": "array", "object": "object"}
+
+
+class Use(NamedTuple):
+    field: Field
+    held: Value | None  # What the setter holds in this field. None if the pattern does not tell.
+    expected: Value | None  # What reaches it. Subpackages and selectors can give one setter several values.
+    agrees: bool
+
+
+class Row(NamedTuple):
+    name: Name
+    value: Value | None
+    type: str
+    description: str
+    origin: Origin | None  # None if the value is only read from the fields.
+    uses: list[Use]
+    schema: Schema
+    is_secret: bool = False
+
+    @property
+    def is_whole_map(self) -> bool:
+        """Whether a field holds this setter as one map."""
+        return self.type == "object" and bool(self.uses)
+
+    def texts(self) -> str:
+        values = {id(value): value for value in (self.value, *(use.held for use in self.uses)) if value is not None}
+        return "\n".join(map(display, values.values()))
+
+    def hidden(self) -> "Row":
+        uses = [use._replace(held=None, expected=None) for use in self.uses]
+        return self._replace(value=None if self.value is None else Text(""), uses=uses, is_secret=True)
+
+
+class Rows(dict[Name, Row]):
+    """Sorted by name."""
+
+    def __init__(self, index: Index) -> None:
+        """Raises Failure if the records or the marked files cannot be read."""
+        snapshot = index.snapshot
+        if has_errors(problems := [*index.stack.problems, *snapshot.ignored_markers]):
+            raise Failure(*problems)
+        fields: dict[Name, list[Field]] = defaultdict(list)
+        for field in snapshot.fields:
+            for name in dict.fromkeys(field.pattern.names):
+                fields[name].append(field)
+        reader = _Reader(index)
+        super().__init__((name, reader.row(name, own)) for name, own in fields.items())
+        for name in _recorded_names(index):
+            if name not in self and self.whole_map_around(name) is None:
+                self[name] = reader.row(name, [])
+        for name in sorted(self, key=join_name):
+            self[name] = self.pop(name)
+
+    def whole_map_around(self, name: Name) -> Row | None:
+        """The outermost map around a setter that a field holds whole."""
+        rows = (self.get(holder) for holder in reversed(list(holders(name))))
+        return next((row for row in rows if row and row.is_whole_map), None)
+
+
+def unknown_setters(snapshot: Snapshot, names: list[Name], known: Iterable[Name]) -> list[Diagnostic]:
+    """An error for each name, with the markers that are ignored, since one of them may be the reason."""
+    hints = suggestions(map(join_name, names), list(map(join_name, known)))
+    errors = [
+        error("unknown-setter", f"there is no setter {join_name(name)!r}{hint or '; `krm-setters create` makes one'}")
+        for name, hint in zip(names, hints, strict=False)
+    ]
+    return errors and errors + snapshot.ignored_markers
+
+
+def is_alike(left: Value | None, right: Value | None) -> bool:
+    """Whether two values are the same. Scalars go by their text."""
+    if left is None or right is None or isinstance(left, Text):
+        return left == right
+    return left is right or identity(left) == identity(right)
+
+
+def _recorded_names(index: Index) -> Iterator[Name]:
+    for layer in index.layers:
+        given = [change.name for change in layer.changes if not change.is_optional]
+        yield from given
+        covered = NameSet(given)
+        yield from (name for name in (*layer.schema.properties, *layer.schema.required) if not covered.touches(name))
+
+
+class _Reader:
+    def __init__(self, index: Index) -> None:
+        self.index, self.values = index, FieldValues(index)
+
+    def row(self, name: Name, fields: list[Field]) -> Row:
+        """The row of a setter. It has the value of the first field that one reaches."""
+        index = self.index
+        held = [self._held(field, name) for field in fields]
+        whole = [(field, value) for field, value in zip(fields, held, strict=True) if field.pattern.sole_name]
+        candidates = [value for value in (*(value for _, value in whole), *held) if value is not None]
+        in_fields = next((value for value in candidates if value.kind != "null"), None)
+        model = (in_fields if in_fields is not None else whole[0][1]) if whole else None
+        reaches = [index.reaching(field) for field in fields]
+        declared = index.declared(name, (*index.layers, *(reaches[0] if fields else ())))
+        schema = index.snapshot.types.of(whole[0][0]).over(declared) if whole else declared
+        is_open = not fields or any(map(takes_entries, fields))
+        settings = {reach: index.setting(name, reach, is_open) for reach in (*reaches, index.layers)}
+        values = {reach: _typed(s, declared, schema, model) for reach, s in settings.items() if s}
+        reach = next(iter(values), None)
+        setting, value = (None, in_fields) if reach is None else (settings[reach], values[reach])
+        uses = [
+            self._use(name, field, own, values.get(reach, None if setting else value))
+            for field, own, reach in zip(fields, held, reaches, strict=True)
+        ]
+        kind = declared.type or (value.kind if value is not None else "")
+        description = declared.get("description") or ""
+        return Row(name, value, _TYPE_NAMES.get(kind, "str"), description, setting and setting.origin, uses, schema)
+
+    def _held(self, field: Field, name: Name) -> Value | None:
+        with reading(field.source):
+            value = without_host_annotations(load(field.slot.node), field.path)
+        if field.pattern.sole_name:
+            return value
+        if not isinstance(value, Text):
+            return None
+        text = held_text(field.pattern, value, Placeholder(name), self.values.known.of_field(field))
+        return None if text is None else string(text)
+
+    def _use(self, name: Name, field: Field, held: Value | None, expected: Value | None) -> Use:
+        node = field.slot.node
+        if expected is None:
+            is_agreed = True
+        elif not field.pattern.sole_name:
+            is_agreed = (
+                isinstance(node, Scalar)
+                and isinstance(expected, Text)
+                and agrees(field.pattern, node.value, {Placeholder(name): expected})
+            )
+        elif decision := self.values.decide(field):
+            is_agreed = decision.new is decision.old and not decision.is_refused and not decision.is_for_list
+        else:
+            is_agreed = is_alike(held, expected)
+        return Use(field, held, expected, is_agreed)
+
+
+def _typed(setting: Setting, declared: Schema, schema: Schema, model: Value | None) -> Value | None:
+    """A setter's value with the type that it has in its fields, where that keeps its text as it was given."""
+    value, findings = setting.value, Findings()
+    if isinstance(value, Text) and not setting.edits and (model is None or isinstance(model, Text)):
+        typed = fit(value if model is None else untyped(value), declared, model, findings)
+    else:
+        old = Text("") if model is None else unpacked(model)
+        typed = setting.applied_to(old, declared if isinstance(model, Text) else schema, findings)
+    is_faithful = not isinstance(typed, Text) or typed == value or typed.kind == "boolean"
+    return typed if is_faithful and not has_errors(finding for _, finding in findings) else value
+
+
+def value_of(name: Name, index: Index, rows: Rows) -> Value:
+    """A setter's one value: what reaches its fields, or else what they hold. Raises Failure."""
+    text, row = join_name(name), rows.get(name) or rows.whole_map_around(name)
+    if problems := [problem for problem in index.problems if NameSet(problem.setters).touches(name)]:
+        raise Failure(*problems)
+    if not row:
+        setting = index.setting(name, index.layers)
+        if not setting or setting.value is None:
+            raise Failure(*unknown_setters(index.snapshot, [name], rows))
+        return setting.value
+    for use in row.uses:
+        if row.origin and use.expected is not None and not is_alike(use.expected, row.value):
+            message = f"{text!r} is recorded with another value for this field than for the first"
+            raise Failure(error("values-differ", message, use.field.place, name))
+        if not row.origin and not use.agrees:
+            message = f"{text!r} has no recorded value, and its fields disagree"
+            raise Failure(error("values-differ", message, use.field.place, name))
+    value = value_at(row.value, *name[len(row.name) :])
+    if value is None:
+        place = row.uses[0].field.place if row.uses else None
+        raise Failure(error("missing-value", f"the setter {text!r} has no value", place, name))
+    return value

@@ -1,0 +1,111 @@
+"""The sources of a run, and what has been parsed of them."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from functools import cached_property
+from typing import Self
+
+from krm_setters.diagnostics import Diagnostic, Failure, reading
+from krm_setters.kube.resources import Document, documents_in
+from krm_setters.markers.fields import Field
+from krm_setters.markers.scanning import Scan, scan
+from krm_setters.names import Name
+from krm_setters.places import Source
+
+_MOST_WORDS = 100  # Looking for more than these in a text costs as much as parsing it.
+
+
+def folders_of(file: str) -> Iterator[str]:
+    """The folders that hold a file, from the nearest to "", the root."""
+    while file := file.rpartition("/")[0]:
+        yield file
+    yield ""
+
+
+def is_inside(file: str, folder: str) -> bool:
+    return not folder or file.startswith(folder + "/")
+
+
+class Files:
+    """Immutable: an edit gives other Files, which parse only what is new."""
+
+    def __init__(self, sources: Iterable[Source], context: Iterable[str] = (), is_partial: bool = False) -> None:
+        self.sources = {source.name: source for source in sources}
+        self.context = frozenset(context)  # Sources that are read for their values, and never changed.
+        self.is_partial = is_partial  # Whether the values may be meant for files that the run does not cover.
+        self._scans: dict[Source, Scan] = {}
+        self._documents: dict[Source, list[Document]] = {}
+        self._items_by_base_name: dict[str, dict[str, list[Document]]] = {}
+
+    def with_sources(self, sources: Iterable[Source]) -> Self:
+        """With these sources added, or in place of those that have their names."""
+        other = type(self)([*self.sources.values(), *sources], self.context, self.is_partial)
+        other._scans, other._documents = self._scans, self._documents
+        return other
+
+    def changed_from(self, before: "Files") -> dict[str, Source]:
+        """The sources that are new, or have other text."""
+        olds = before.sources
+        return {name: new for name, new in self.sources.items() if name not in olds or olds[name].text != new.text}
+
+    @cached_property
+    def covered(self) -> list[Source]:
+        """The sources whose markers count."""
+        return [source for name, source in self.sources.items() if name not in self.context]
+
+    def scan(self, source: Source) -> Scan:
+        if source not in self._scans:
+            self._scans[source] = scan(source)
+        return self._scans[source]
+
+    def fields_in(self, sources: Iterable[Source]) -> list[Field]:
+        return [field for source in sources for field in self.scan(source).fields]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        return self.fields_in(self.covered)
+
+    @cached_property
+    def marked_names(self) -> set[Name]:
+        return {name for pattern in {field.pattern for field in self.fields} for name in pattern.names}
+
+    @cached_property
+    def marker_problems(self) -> list[Diagnostic]:
+        return [problem for source in self.covered for problem in self.scan(source).diagnostics]
+
+    @property
+    def ignored_markers(self) -> list[Diagnostic]:
+        """The problems that count whichever setters are given."""
+        return [problem for problem in self.marker_problems if not problem.setters]
+
+    def documents(self, source: Source) -> list[Document]:
+        """The resources of a source that values are read from. Their trees are kept. Raises Failure."""
+        if source not in self._documents:
+            with reading(source):
+                self._documents[source] = list(documents_in(source))
+        return self._documents[source]
+
+    def mentioning(self, words: Set[str]) -> Iterator[Document]:
+        """The resources of the sources that hold one of the words. A file with no marker need not be YAML at all."""
+        for source in self.sources.values():
+            if len(words) > _MOST_WORDS or any(word in source.text for word in words):
+                with suppress(Failure):
+                    yield from self.documents(source)
+
+    def documents_at(self, file: str) -> list[Document] | None:
+        """The resources of one file, or None if there is no such file. Raises Failure."""
+        if file in self.sources:
+            return self.documents(self.sources[file])
+        return self._items_named(posixpath.basename(file)).get(file)
+
+    def _items_named(self, base_name: str) -> dict[str, list[Document]]:
+        """The items of a ResourceList that may be from files of this name, by file."""
+        if base_name not in self._items_by_base_name:
+            found = self._items_by_base_name[base_name] = defaultdict(list)
+            for source in self.sources.values():
+                if source.shape != "file" and base_name in source.text:
+                    for document in self.documents(source):
+                        found[document.resource.file].append(document)
+        return self._items_by_base_name[base_name]

@@ -1,0 +1,209 @@
+"""Which setters and texts are secret."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from krm_setters.diagnostics import HIDDEN, Diagnostic
+from krm_setters.kube.schemas import OpenApi
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import Pattern
+from krm_setters.names import Name, NameSet, split_name
+from krm_setters.package.links import Link, links_in, spread
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Place, Source
+from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in, secret_slots
+from krm_setters.setters.layer import Layer
+from krm_setters.yaml.nodes import Collection, Mapping, Scalar, descendants, key_text
+from krm_setters.yaml.slots import Slot, line_end
+from krm_setters.yaml.values import Entries, Text, Value
+
+_SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
+_LONGEST_SHOWN = 1000
+_QUOTING = str.maketrans("", "", "\\'\"")  # A secret is sought without these, so that no spelling disguises it.
+
+
+class Secrets:
+    def __init__(self, snapshots: Iterable[Snapshot], layers: Iterable[Layer], hides_all: bool = False) -> None:
+        """`layers` are those of the run. The snapshots' own records count too."""
+        self.snapshots = list(dict.fromkeys(snapshots))
+        self._own_layers, self._is_cut_short = list(layers), hides_all
+        self._slots: dict[Source, list[Slot]] = {}
+        self._spans: dict[Source, tuple[list[int], list[int]]] = {}
+
+    def including(self, snapshot: Snapshot) -> "Secrets":
+        return Secrets([*self.snapshots, snapshot], self._own_layers, self._is_cut_short)
+
+    def redact(self, diagnostic: Diagnostic) -> Diagnostic:
+        """The diagnostic as it may be printed."""
+        value, place = diagnostic.value, diagnostic.place
+        if value and (self.hides(diagnostic.setters, value) or (place and self.is_in_a_secret(place))):
+            return diagnostic._replace(value=HIDDEN)
+        return diagnostic._replace(value=abridged(value)) if len(value) > _LONGEST_SHOWN else diagnostic
+
+    def hides(self, names: Iterable[Name], text: str) -> bool:
+        """Whether a value is secret, by its setters or by a secret's text in it, as in a list of arguments."""
+        return self.hides_all or self.names.touches_any(names) or holds_a_secret(text) or self._holds_text(text)
+
+    @cached_property
+    def hides_all(self) -> bool:
+        """A file that cannot be read, or a marker in a Secret that cannot, does not say which setters are secret."""
+        problems = (p for s in self.snapshots for source in s.sources.values() for p in s.scan(source).diagnostics)
+        return self._is_cut_short or any(
+            problem.severity == "error" or (problem.place and problem.place.path and self.is_in_a_secret(problem.place))
+            for problem in problems
+        )
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        recorded = [layer for snapshot in self.snapshots for layer in snapshot.records.steps]
+        return list(dict.fromkeys([*self._own_layers, *recorded]))
+
+    @cached_property
+    def sources(self) -> dict[Source, list[Field]]:
+        """Each source with its fields. One that the run does not cover may be what makes a value secret."""
+        return {source: s.scan(source).fields for s in self.snapshots for source in s.sources.values()}
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        return [field for fields in self.sources.values() for field in fields]
+
+    @cached_property
+    def names(self) -> NameSet:
+        """The setters that are secret, those that went into them, and those that are made from any of these."""
+        seeds = set(self._seeds())
+        if not seeds:
+            return NameSet()
+        links = [link for snapshot in self.snapshots for link in links_in(snapshot, self.layers)]
+        inputs = spread(seeds, (Link(end, start) for start, end in links))
+        return spread(inputs.names, [*links, *self._enclosures()])
+
+    def slots_in(self, source: Source) -> list[Slot]:
+        if source not in self._slots:
+            self._slots[source] = secret_slots(source)
+        return self._slots[source]
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
+        nodes = [slot.node for source in self.sources for slot in self.slots_in(source)]
+        values: list[Value] = []
+        if self.names.names:
+            nodes += [field.slot.node for field in self.fields if self.names.touches_any(field.pattern.names)]
+            changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
+            values = [change.value for change in changes if self.names.touches(change.name)]
+        texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
+        texts += [text for value in values for text in _texts_in(value)]
+        return {line.strip() for text in texts for line in text.splitlines()} - {""}
+
+    @cached_property
+    def _holds_text(self) -> Callable[[str], bool]:
+        sought = [text.translate(_QUOTING) for text in self.texts]
+        sought = [text for text in sought if len(text) >= _SHORTEST_PASSWORD]
+        if not sought:
+            return lambda text: False
+        from ahocorasick_rs import AhoCorasick
+
+        matcher = AhoCorasick(sought)
+        return lambda text: bool(matcher.find_matches_as_indexes(text.translate(_QUOTING)))
+
+    def is_in_a_secret(self, place: Place) -> bool:
+        source, offset = place.source, place.offset
+        if offset is not None and self.slots_in(source):
+            if source not in self._spans:
+                spans = sorted(_span(source.text, slot) for slot in self.slots_in(source))
+                self._spans[source] = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
+            starts, ends = self._spans[source]
+            if (index := bisect_right(starts, offset)) and offset < ends[index - 1]:
+                return True
+        holder = source.holder
+        return bool(holder and self.is_in_a_secret(Place(holder[0], holder[1].node.start_mark.index)))
+
+    def _seeds(self) -> Iterator[Name]:
+        for pattern in {field.pattern for field in self.fields}:
+            yield from _told_by(pattern)
+        for source, fields in self.sources.items():
+            may_have_secrets = bool(fields and self.slots_in(source))
+            for field in fields:
+                node = field.slot.node
+                is_inside = (may_have_secrets or field.source.holder) and self.is_in_a_secret(_value_place(field))
+                if is_inside or (type(node) is not Scalar and _holds_secret_entries(field)):
+                    yield from field.pattern.names
+        for layer in self.layers:
+            yield from _passwords(layer.schema.root, ())
+            for change in layer.changes:
+                read_from = change.origin.read_from
+                is_frame = isinstance(change.value, Entries) and not change.value
+                if (is_secret_word(change.name[-1]) and not is_frame) or (read_from and self.is_in_a_secret(read_from)):
+                    yield change.name
+                if change.pattern:
+                    yield from _told_by(change.pattern)
+
+    def _enclosures(self) -> Iterator[Link]:
+        """Links from the setters inside a marked list or map to its own, since printing that prints them."""
+        holders = {field.id: field for field in self.fields if isinstance(field.slot.node, Collection)}
+        sources = {id_.source for id_ in holders}
+        for field in (field for field in self.fields if field.source.name in sources):
+            for holder in filter(None, map(holders.get, field.id.enclosing())):
+                yield from (Link(name, outer) for name in field.pattern.names for outer in holder.pattern.names)
+
+
+def abridged(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
+
+
+def _value_place(field: Field) -> Place:
+    return Place(field.source, field.slot.node.start_mark.index)
+
+
+def _span(text: str, slot: Slot) -> tuple[int, int]:
+    """From a value's key to the end of the comment beside it."""
+    node = slot.node
+    is_on_one_line = isinstance(node, Scalar) and node.end_mark.line == node.start_mark.line and not slot.in_flow
+    return (slot.key or node).start_mark.index, line_end(
+        text, node.end_mark.index
+    ) if is_on_one_line else node.end_mark.index
+
+
+def _told_by(pattern: Pattern) -> Iterator[Name]:
+    """The setters that a pattern alone gives away: by their names, or as the password of a URL.
+
+    A run often cannot see the Secret itself: kpt shows a subpackage none of its parent's.
+    """
+    before = ""
+    for placeholder, literal, after in zip(pattern.placeholders, pattern.literals, pattern.literals[1:], strict=False):
+        before += literal
+        user = before.rpartition("://")[2] if "://" in before else ""
+        if is_secret_word(placeholder.name[-1]) or (user.endswith(":") and "/" not in user and after.startswith("@")):
+            yield placeholder.name
+
+
+def _holds_secret_entries(field: Field) -> bool:
+    """Whether a marked list or map holds a Secret, or an entry such as `password`."""
+    node = field.slot.node
+    maps = (inner for inner in descendants(node) if isinstance(inner, Mapping))
+    keys = (key_text(key) for inner in maps for key in inner.children[::2])
+    return holds_a_secret(field.source.text[node.start_mark.index : node.end_mark.index]) or any(
+        map(is_secret_word, keys)
+    )
+
+
+def _texts_in(value: Value) -> Iterator[str]:
+    if isinstance(value, Text):
+        yield str(value)
+    else:
+        for item in value.values() if isinstance(value, Entries) else value:
+            yield from _texts_in(item)
+
+
+def _passwords(schema: OpenApi, name: Name) -> Iterator[Name]:
+    """The setters with `format: password`. Below a list or an open map there are no names, so the whole is secret."""
+    inner = [schema.get("items"), schema.get("additionalProperties")]
+    inner += [choice for keyword in ("allOf", "anyOf", "oneOf") for choice in schema.get(keyword, ())]
+    if schema.get("format") == "password" or any(
+        isinstance(part, dict) and list(_passwords(part, name)) for part in inner
+    ):
+        yield name
+    for key, field in schema.get("properties", {}).items():
+        yield from _passwords(field or {}, (*name, key) if name else split_name(key))

@@ -1,0 +1,62 @@
+"""Finds the data of Secrets in a source, wherever they are nested, and tells a secret by its name."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from krm_setters.places import Source
+from krm_setters.yaml.nodes import Alias, Mapping, Node, Scalar, YamlError, descendants, parse, resolved, text_at
+from krm_setters.yaml.slots import Slot, child_slots
+
+_SECRET_KEYS = ("apikey", "accesskey", "secretkey", "privatekey")
+_SECRET_WORDS = ("password", "passwd", "passphrase", "token", "secret", "credentials", *_SECRET_KEYS)
+_OPEN_IN_A_SECRET = ("apiVersion", "kind", "metadata", "type", "immutable")
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
+_CLUES = ("Secret", "stringData", "secretGenerator")
+_NAMES_A_SECRET = r"""kind\W{0,4}: *\W{0,4}Secret(List)?\b"""
+
+
+def is_secret_word(name: str) -> bool:
+    """Whether a name ends in a word such as `password`, in any letter case or word style."""
+    return name.lower().replace("-", "").replace("_", "").endswith(_SECRET_WORDS)
+
+
+def holds_a_secret(text: str) -> bool:
+    """Whether the text of a value has a Secret in it."""
+    return "stringData" in text or ("Secret" in text and bool(re.search(_NAMES_A_SECRET, text)))
+
+
+def secret_slots(source: Source) -> list[Slot]:
+    """The values that are the data of a Secret, and the anchored values that their aliases stand for."""
+    found: list[Slot] = []
+    outer = source.holder[0].text if source.holder else ""
+    # A JSON patch names the fields that it sets, and the kustomization around it names the kind.
+    is_patch = "/stringData" in source.text or ("/data" in source.text and holds_a_secret(outer))
+    if is_patch or any(clue in source.text for clue in _CLUES):
+        with suppress(YamlError):
+            for root in parse(source.text):
+                found += _secret_slots(source.text, Slot(root), is_patch)
+    aliased = {node.target for slot in found for node in descendants(slot.node) if isinstance(node, Alias)}
+    return found + list(map(Slot, aliased))
+
+
+def _secret_slots(text: str, slot: Slot, is_patch: bool, is_secret: bool = False) -> Iterator[Slot]:
+    kind = text_at(slot.node, "kind") if isinstance(slot.node, Mapping) else ""
+    for child in child_slots(text, slot):
+        key = child.path[-1]
+        is_data = (kind == "Secret" or (is_secret and child.key)) and key not in _OPEN_IN_A_SECRET
+        is_generated = key == "literals" and "secretGenerator" in child.path
+        is_copy = key == _LAST_APPLIED and holds_a_secret(text)
+        if is_data or is_generated or is_copy or key == "stringData" or (is_patch and key == "value"):
+            yield child
+        else:
+            # The items of a SecretList need not name their kind.
+            in_list = (kind == "SecretList" and key == "items") or (is_secret and not child.key)
+            yield from _secret_slots(text, child, is_patch, in_list)
+
+
+def scalars_in(root: Node) -> Iterator[Scalar]:
+    """The scalars of a value, less its keys."""
+    keys = {key for node in descendants(root) if isinstance(node, Mapping) for key in node.children[::2]}
+    targets = (resolved(node) for node in descendants(root) if node not in keys)
+    return (node for node in targets if isinstance(node, Scalar))

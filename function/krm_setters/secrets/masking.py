@@ -1,0 +1,102 @@
+"""A file's text without its secrets, for a diff, whose context shows unmarked fields as well."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from krm_setters.diagnostics import HIDDEN
+from krm_setters.kube.resources import Document, documents_in
+from krm_setters.places import Source
+from krm_setters.secrets.detecting import Secrets
+from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in
+from krm_setters.setters.config import Config
+from krm_setters.yaml.nodes import Scalar, YamlError
+from krm_setters.yaml.slots import (
+    Slot,
+    content_end,
+    content_start,
+    is_block,
+    is_block_string,
+    line_end,
+    starts_line,
+    walk,
+)
+
+Span = tuple[int, int]
+_SHORT = 4  # A secret shorter than this is hidden only where it stands as a word.
+_PLAIN_MARKER = r"#\s*kpt-set\s*:\s*\$\{[^}]*\}\s*"
+_EXAMPLES = frozenset(("default", "enum", "example"))
+
+
+class Masker:
+    def __init__(self, secrets: Secrets, withheld: dict[Source, Span]) -> None:
+        """`withheld` is hidden too, if anything is secret."""
+        self._secrets = secrets
+        self._has_secrets = secrets.hides_all or bool(secrets.names.names)
+        self._withheld = withheld if self._has_secrets else {}
+        self._matcher = AhoCorasick(list(secrets.texts), MatchKind.LeftmostLongest)
+        self._configs: dict[Source, list[Config]] = defaultdict(list)
+        for layer in secrets.layers:
+            if layer.config.document:
+                self._configs[layer.config.document.source].append(layer.config)
+
+    def masked(self, source: Source) -> str:
+        """The text with secrets hidden. The line count stays, so that the hunks of a diff align."""
+        text, position = source.text, 0
+        spans = [*self._known_texts(text), self._withheld.get(source, (0, 0))]
+        spans += [span for slot in self._slots(source) for span in _value_spans(text, slot)]
+        pieces: list[str] = []
+        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if end > position:
+                pieces += text[position:start], re.sub(r"\S[^\r\n]*", HIDDEN, text[max(start, position) : end])
+                position = end
+        return "".join(pieces) + text[position:]
+
+    def _known_texts(self, text: str) -> Iterator[Span]:
+        for _, start, end in self._matcher.find_matches_as_indexes(text):
+            neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+            if end - start >= _SHORT or not re.search(r"[\w-]", neighbours):
+                yield start, end
+
+    def _slots(self, source: Source) -> Iterator[Slot]:
+        secrets = self._secrets
+        yield from secrets.slots_in(source)
+        for field in secrets.sources.get(source, ()):
+            if secrets.hides(field.pattern.names, ""):
+                holder, slot = field.source, field.slot
+                while holder.holder:
+                    holder, slot = holder.holder
+                yield slot
+        with suppress(YamlError):
+            for document in documents_in(source):
+                yield from (slot for slot in walk(source.text, document.slot) if self._is_hidden(document, slot))
+
+    def _is_hidden(self, document: Document, slot: Slot) -> bool:
+        if not isinstance(slot.node, Scalar) or not slot.path:
+            return False
+        value = slot.node.value
+        keys = re.findall(r"""([\w-]+)["']? *[:=]""", value) if "\n" in value or "{" in value[:1] else []
+        if any(map(is_secret_word, [str(slot.path[-1]), *keys])) or holds_a_secret(value):
+            return True
+        for config in self._configs.get(document.source, ()):
+            if name := config.setter_at(document.resource, slot.path):
+                return self._secrets.hides([name], value)
+            if self._has_secrets and slot.path[0] == "schema" and not _EXAMPLES.isdisjoint(slot.path):
+                return True
+        return False
+
+
+def _value_spans(text: str, slot: Slot) -> Iterator[Span]:
+    """A value's scalars and comments: a marker repeats its field's text, and a note may be an old password."""
+    for node in scalars_in(slot.node):
+        # To YAML, an unquoted password that starts with ! or & is a tag or an anchor.
+        start = line_end(text, content_start(text, node)) if is_block_string(node) else node.start_mark.index
+        yield start, content_end(text, node)
+    end = slot.node.end_mark.index
+    end = end if (is_block(slot.node) or is_block_string(slot.node)) and starts_line(text, end) else line_end(text, end)
+    for found in re.compile(r"(?<!\S)#[^\r\n]*").finditer(text, (slot.key or slot.node).start_mark.index, end):
+        if not re.fullmatch(_PLAIN_MARKER, found[0]):
+            yield found.start() + 1, found.end()

@@ -1,0 +1,65 @@
+"""A change: one thing that a source of values says about one setter."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from krm_setters.markers.patterns import Pattern
+from krm_setters.names import Name, split_name
+from krm_setters.places import Place
+from krm_setters.yaml.values import UNTYPED, Entries, Text, Value
+
+# `assign` merges a map into the map that was given before it, and `overwrite` does not.
+Verb = Literal["assign", "overwrite", "add", "remove"]
+
+
+class Origin(NamedTuple):
+    kind: Literal["default", "look-up", "record", "derived", "argument"]
+    place: Place | None = None  # Where it is written.
+    read_from: Place | None = None  # The field that holds the value. If that is marked, the value follows it.
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the value is given for this run, and is no part of a configuration."""
+        return self.kind == "argument"
+
+    def of_entry(self, key: str, entry: Value) -> "Origin":
+        """The origin of one entry of the map that came from here."""
+        if not self.read_from or not entry.origin:
+            return self
+        field = self.read_from._replace(offset=entry.origin.start_mark.index, path=(*self.read_from.path, str(key)))
+        return self._replace(place=field if self.place == self.read_from else self.place, read_from=field)
+
+
+class Change(NamedTuple):
+    name: Name
+    verb: Verb
+    value: Value
+    origin: Origin
+    pattern: Pattern | None = None  # Of a derived value, which is not known until its inputs are.
+    is_optional: bool = False  # Whether it is no mistake if nothing uses it.
+
+    @property
+    def gives_value(self) -> bool:
+        return self.verb in ("assign", "overwrite")
+
+
+def argument(name: str, verb: Verb, text: str) -> Change:
+    return Change(split_name(name), verb, Text(text, UNTYPED), Origin("argument"))
+
+
+def by_entry(change: Change) -> Iterator[Change]:
+    """A map as one change for each entry, so that each has its own place, use and secrecy."""
+    if not isinstance(change.value, Entries) or not change.value:
+        yield change
+        return
+    # The empty map carries the comments on the whole.
+    frame = Entries().in_place_of(change.value)
+    yield Change(change.name, "assign", frame, change.origin._replace(read_from=None), is_optional=True)
+    for key, entry in change.value.items():
+        origin = change.origin.of_entry(key, entry)
+        yield from by_entry(change._replace(name=(*change.name, key), value=entry, origin=origin))
+
+
+def as_arguments(change: Change) -> Iterator[Change]:
+    """A map as dotted arguments, which change those entries and keep the rest."""
+    return (entry for entry in by_entry(change) if not entry.is_optional)

@@ -1,1 +1,0 @@
-"""Configuration, and the setter values that come from it."""
