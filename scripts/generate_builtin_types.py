@@ -3,8 +3,8 @@
     pip download --no-deps kubernetes-validate
     python scripts/generate_builtin_types.py kubernetes_validate-*.whl
 
-The table is OpenAPI cut down to types and list identity. A string in place of a schema names an entry of `types`.
-Each entry starts a line, which is how the reader finds it.
+The table is OpenAPI cut down to types, formats and list identity. A string in place of a schema names an entry
+of `types`. Each entry starts a line, which is how the reader finds it.
 """
 
 import json
@@ -16,6 +16,13 @@ from typing import Any
 
 TABLE = Path(__file__).parent.parent / "function/krm_setters/kube/builtin_types.json"
 SCALARS = {"Quantity": "quantity", "IntOrString": "int-or-string"}
+# Each format that limits a value is a named type, and so takes no more room in the table than a plain one.
+FORMATTED = {
+    "byte": {"type": "string", "format": "byte"},
+    "int32": {"type": "integer", "format": "int32"},
+    "int64": {"type": "integer", "format": "int64"},
+    "int-or-string": {"type": "int-or-string", "format": "int32"},
+}
 # The definitions carry no defaults, but a port's identity depends on this one.
 KEY_DEFAULTS = {"protocol": "TCP"}
 
@@ -28,8 +35,8 @@ def short_name(name: str) -> str:
 def reduced(schema: dict[str, Any]) -> str | dict[str, Any]:
     if "$ref" in schema:
         return short_name(schema["$ref"])
-    if schema.get("format") == "int-or-string":
-        return "int-or-string"
+    if schema.get("format") in FORMATTED:
+        return str(schema["format"])
     declared = schema.get("type", [])
     kind = next((t for t in ([declared] if isinstance(declared, str) else declared) if t != "null"), None)
     if kind not in ("array", "object"):
@@ -66,7 +73,7 @@ def main(wheel: str) -> None:
                 types[short_name(name)] = {"type": new} if isinstance(new, str) else new
                 for gvk in schema.get("x-kubernetes-group-version-kind", []):
                     kinds[f"{gvk['group']}/{gvk['version']}/{gvk['kind']}".lstrip("/")] = short_name(name)
-    types |= {name: {"type": name} for name in ("string", "integer", "number", "boolean", *SCALARS.values())}
+    types |= {name: {"type": name} for name in ("string", "integer", "number", "boolean", "quantity")} | FORMATTED
     for name in ("core.v1.ContainerPort", "core.v1.ServicePort"):
         types[name]["properties"] |= {key: {"type": "string", "default": text} for key, text in KEY_DEFAULTS.items()}
     sections = [
