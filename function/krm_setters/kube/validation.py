@@ -5,29 +5,63 @@ from typing import Any
 import jsonschema_rs
 
 from krm_setters.diagnostics import Diagnostic, did_you_mean
+from krm_setters.kube.crd_rules import Loosener, as_received
 from krm_setters.kube.fitting import Findings
+from krm_setters.kube.formats import has_format
 from krm_setters.kube.schemas import OpenApi
 from krm_setters.yaml.spelling import inline
+from krm_setters.yaml.scalars import quoted
 from krm_setters.yaml.values import from_data
 
 _ANNOTATIONS = ("default", "example", "description", "title", "externalDocs", "$schema", "id", "$id")
+# Stands in for `pattern`, which jsonschema_rs refuses unless it is an ECMAScript regular expression.
+_RE2_PATTERN = "x-re2-pattern"
 
 
 class SchemaError(Exception):
     pass
 
 
+class _PatternKeyword:
+    def __init__(self, parent_schema: OpenApi, value: str, schema_path: list[str | int]) -> None:
+        self._regex = _compile_re2(value)
+
+    def validate(self, instance: Any) -> None:
+        if isinstance(instance, str) and not self._regex.search(instance):
+            raise ValueError(f'the value does not match "{self._regex.pattern}"')
+
+
+class _FormatKeyword:
+    def __init__(self, parent_schema: OpenApi, value: str, schema_path: list[str | int]) -> None:
+        self._name = value
+
+    def validate(self, instance: Any) -> None:
+        if isinstance(instance, str) and not has_format(instance, self._name):
+            raise ValueError(f"the value does not have the format {quoted(self._name)}")
+
+
+def _compile_re2(pattern: str) -> Any:
+    """Compiles a pattern in the API server's syntax. Raises ValueError."""
+    import re2  # type: ignore[import-untyped]
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as problem:
+        raise ValueError(problem.args[0].decode(errors="replace")) from None
+
+
 class Validator:
     def __init__(self, schema: OpenApi) -> None:
-        """Takes JSON Schema draft 4. Raises SchemaError."""
+        """Takes JSON Schema draft 4, or what `json_schema` returns. Raises SchemaError."""
         self.schema = schema
         try:
             self._compiled = jsonschema_rs.Draft4Validator(
                 schema,
-                validate_formats=True,
+                keywords={_RE2_PATTERN: _PatternKeyword, "format": _FormatKeyword},
                 mask="the value",
                 offline=True,
-                pattern_options=jsonschema_rs.RegexOptions(),  # Linear time, like the API server's RE2.
             )
         except jsonschema_rs.ValidationError as problem:
             keyword = ".".join(map(str, problem.instance_path))
@@ -55,23 +89,67 @@ class Validator:
         message = problem.message
         if isinstance(kind, jsonschema_rs.ValidationErrorKind.Enum):
             message = f"the value is not one of {inline(from_data(kind.options))}"
+        if isinstance(kind, jsonschema_rs.ValidationErrorKind.Not):
+            message = "the schema forbids the value"  # The library would quote the schema, and so perhaps the value.
         return [(path, Diagnostic("error", "invalid-value", f"{message}:", value=inline(from_data(problem.instance))))]
 
 
-def json_schema(schema: Any) -> Any:
-    """OpenAPI, as a CRD uses it, in the terms of JSON Schema."""
+class _CrdValidator(Validator):
+    def __init__(self, schema: OpenApi) -> None:
+        super().__init__(json_schema(Loosener(_can_evaluate).loosened(schema)))
+        self._original = schema
+
+    def findings(self, data: Any) -> Findings:
+        # A null in place of the whole field is pruned or defaulted.
+        return [] if data is None else super().findings(as_received(data, self._original))
+
+    def _explain(self, problem: jsonschema_rs.ValidationError) -> Findings:
+        # Where its type allows a null, the server skips `anyOf`, `oneOf` and `not`.
+        if problem.instance is None and not isinstance(problem.kind, jsonschema_rs.ValidationErrorKind.Type):
+            return []
+        return super()._explain(problem)
+
+
+def crd_validator(schema: OpenApi) -> Validator:
+    """Judges values as the API server does under this part of a CRD, and accepts them when in doubt. Never raises."""
+    try:
+        return _CrdValidator(schema)
+    except SchemaError:  # No single constraint is at fault: the schema is nested too deeply, say.
+        return Validator({})
+
+
+def _can_evaluate(schema: OpenApi) -> bool:
+    try:
+        Validator(json_schema(schema))
+    except SchemaError:
+        return False
+    return True
+
+
+def json_schema(schema: Any, path: str = "") -> Any:
+    """Puts OpenAPI, as a CRD uses it, in the terms of JSON Schema. Raises SchemaError, in which `path` comes first."""
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:
         raise SchemaError("$ref is not supported; write the schema in place")
     result = {keyword: rule for keyword, rule in schema.items() if keyword not in _ANNOTATIONS}
+    if isinstance(result.get("pattern"), str):
+        result[_RE2_PATTERN] = result.pop("pattern")
+        try:
+            _compile_re2(result[_RE2_PATTERN])
+        except ValueError as problem:
+            raise SchemaError(f"{path}pattern: not valid in RE2 syntax: {problem}") from None
     for keyword in result.keys() & {"items", "additionalProperties", "not"}:
-        result[keyword] = json_schema(result[keyword])
+        result[keyword] = json_schema(result[keyword], f"{path}{keyword}.")
     for keyword in ("allOf", "anyOf", "oneOf"):
         if isinstance(result.get(keyword), list):
-            result[keyword] = [json_schema(choice) for choice in result[keyword]]
+            result[keyword] = [
+                json_schema(choice, f"{path}{keyword}.{index}.") for index, choice in enumerate(result[keyword])
+            ]
     if isinstance(properties := result.get("properties"), dict):
-        result["properties"] = {name: json_schema(field) for name, field in properties.items()}
+        result["properties"] = {
+            name: json_schema(field, f"{path}properties.{name}.") for name, field in properties.items()
+        }
         if isinstance(result.get("required"), list):
             # The API server fills in defaults before it validates.
             defaulted = [name for name, field in properties.items() if isinstance(field, dict) and "default" in field]
