@@ -26,7 +26,6 @@ Code = Literal[
     "duplicate-element",
     "duplicate-key",
     "encoding",
-    "entries-dropped",
     "field-set",
     "ids-dropped",
     "invalid-value",
@@ -118,7 +117,22 @@ def suggestions(words: Iterable[str], known: Iterable[str]) -> Iterator[str]:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
+    meant = min((other for other in known if _is_slip(word, other)), default=None)
+    return f"; did you mean {meant!r}?" if meant else ""
 
-    nearest = get_close_matches(word, sorted(known), n=1)
-    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether two words differ only in letter case and separators, and by one key that is missed, added or swapped."""
+    typed, meant = (word.lower().replace("-", "").replace("_", "") for word in (typed, meant))
+    start = _common_length(typed, meant)
+    end = _common_length(typed[start:][::-1], meant[start:][::-1])
+    wrong, right = typed[start : len(typed) - end], meant[start : len(meant) - end]
+    if (wrong + right).isdigit():
+        return False  # `zone1` is not a slip for `zone2`.
+    is_substitution = len(wrong) == len(right) == 1 and len(meant) > 3
+    return len(wrong + right) <= 1 or is_substitution or (len(wrong) == 2 and wrong == right[::-1])
+
+
+def _common_length(left: str, right: str) -> int:
+    differences = (index for index, pair in enumerate(zip(left, right, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(left), len(right)))

@@ -48,7 +48,9 @@ def test_setting_annotations_keeps_the_resource_in_its_file(folder):
     folder.write({"sub/app.yaml": f"{WIDGET}  annotations: {M}\n    a: b\n"})
     folder.kpt("eval", "--exec", "krm-setters", "--", "v={c: 1}")
     assert folder["sub/app.yaml"] == f'{WIDGET}  annotations: {M}\n    c: "1"\n'
-    assert "deletes an empty" in folder.kpt("eval", "--exec", "krm-setters", "--", "v={}").err
+    done = process("kpt", "fn", "eval", "--exec", "krm-setters", "--", "v={}", cwd=folder.path)
+    assert (done.code, M in folder["sub/app.yaml"]) == (1, True)
+    assert "would delete the empty" in done.err
 
 
 def test_comments_are_not_copied_to_the_element_that_takes_the_index(folder):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import codes, config, config_map, data, filtered, marked
+from tests.support import cli, codes, config, config_map, data, filtered, marked
 
 M = marked("v")
 KEYED = "x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id]"
@@ -21,6 +21,12 @@ ENV = f"{POD}containers:\n  - env: {M}\n    - name: A\n      value: a {marked('a
         ("[a, b, a]", "v-=a", "[b]"),
         ("{a: {b: 1}}", "v+={a: {c: 2}}", "{a: {b: 1, c: 2}}"),
         ("{a: 1, b: 2}", "v-=a", "{b: 2}"),
+        ("[--min, '1']", "v+=[--max, '1']", "[--min, '1', --max, '1']"),
+        ("[--max, '1', file]", "v+=[--max, 1]", "[--max, '1', file]"),
+        ("[--min, '1', --max, '1']", "v-=[--max, 1]", "[--min, '1']"),
+        ("[--set, a]", "v+=[--set, b, --set, a]", "[--set, a, --set, b]"),
+        ("[]", "v+=1.10", '["1.10"]'),
+        ("[a]", "v+=[no, 1]", '[a, "no", 1]'),
         ("{l: [a]}", "v.l+=b", "{l: [a, b]}"),
     ],
 )
@@ -28,9 +34,9 @@ def test_identity(old, argument, new):
     assert filtered(f"k: {old} {M}\n", argument).out == f"k: {new} {M}\n"
 
 
-def test_an_atomic_map_is_replaced_with_a_warning():
+def test_an_atomic_map_keeps_its_entries():
     done = filtered(f"{POD}nodeSelector: {{disk: ssd}} {M}\n", "v+={zone: a}")
-    assert (data(done.out)[0]["spec"], codes(done.err)) == ({"nodeSelector": {"zone": "a"}}, ["entries-dropped"])
+    assert (data(done.out)[0]["spec"], codes(done.err)) == ({"nodeSelector": {"disk": "ssd", "zone": "a"}}, [])
 
 
 @pytest.mark.parametrize("command", ["apply", "set"])
@@ -54,9 +60,9 @@ def test_a_merge_that_undoes_an_inner_marker_is_a_conflict(folder):
     assert codes(folder.write({"pod.yaml": ENV}).refuses("apply", ".", "a=x", "v+={name: A, value: z}")) == ["conflict"]
 
 
-def test_a_marker_inside_a_list_that_is_set_whole_is_reported():
-    done = filtered(ENV, "a=z", "v=[{name: A, value: a}, {name: B}]")
-    assert (done.out, codes(done.err)) == (ENV, ["overridden"])
+def test_a_marker_inside_a_list_that_is_set_whole_cannot_differ():
+    done = cli("apply", "-", "a=z", "v=[{name: A, value: a}, {name: B}]", stdin=ENV)
+    assert (done.code, codes(done.err)) == (1, ["conflict"])
 
 
 def test_a_merge_reaches_every_use_of_the_setter(folder):

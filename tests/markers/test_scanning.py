@@ -27,8 +27,8 @@ def test_spellings_that_work(marker):
     ],
 )
 def test_a_marker_that_cannot_work_is_reported(text, code):
-    done = filtered(text, "v=new")
-    assert (done.out, codes(done.err)) == (text, [code, "unused-value"])
+    done = filtered(f"{text}z: new {M}\n", "v=new")
+    assert (done.out, codes(done.err)) == (f"{text}z: new {M}\n", [code])
 
 
 def test_a_commented_out_line_has_no_marker():

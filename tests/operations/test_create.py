@@ -8,6 +8,8 @@ from tests.support import KPTFILE, WIDGET, cli, codes, config, data, marked, pip
     [
         ("web-proxy", ["v=web"], "${v}-proxy"),
         ("my-web-app", ["v=web", "w=web-app"], "my-${w}"),
+        ("web.${HOME}", ["v=web"], "${v}.$${HOME}"),
+        ("$3000", ["v=3000"], "$$${v}"),
         ("3", ["v=3"], "${v}"),
         ("port-80", ["v=80", "--field", "k"], "port-${v}"),
         ("[b, a]", ["v=[a, b]"], "${v}"),
@@ -23,8 +25,7 @@ from tests.support import KPTFILE, WIDGET, cli, codes, config, data, marked, pip
 )
 def test_what_matches(field, words, pattern):
     done = cli("create", "-", *words, stdin=f"{WIDGET}k: {field}\n")
-    assert done.out == f"{WIDGET}k: {field}" + (f" # kpt-set: {pattern}\n" if pattern else "\n")
-    assert pattern or done.err
+    assert (done.code, done.out) == ((0, f"{WIDGET}k: {field} # kpt-set: {pattern}\n") if pattern else (1, ""))
 
 
 def test_an_array_of_one_is_marked_on_the_key_and_listed_as_an_array(folder):
@@ -40,11 +41,14 @@ def test_an_array_of_one_is_marked_on_the_key_and_listed_as_an_array(folder):
         ("k: [a, web]\n", "v=web"),
         (f"k:\n- a {marked('w')}\n", "v=[a]"),
         ('k: web # {"$imagepolicy": "a:b"}\n', "v=web"),
+        ("k: web # from-param: ${name}\n", "v=web"),
+        ("k: web # x-release-please-version\n", "v=web"),
+        ("k: web # yamllint disable-line rule:truthy\n", "v=web"),
     ],
 )
 def test_a_match_that_cannot_be_marked_is_reported(text, argument):
     done = cli("create", "-", argument, stdin=text)
-    assert (done.out, codes(done.err)) == (text, ["not-marked"])
+    assert (done.code, codes(done.err)) == (1, ["not-marked"])
 
 
 @pytest.mark.parametrize("words", [["v=other"], ["v=nowhere"], ["a=other", "b=other"]])
@@ -79,3 +83,22 @@ def test_the_type_is_recorded_in_a_schema(folder):
         "create", ".", "n", "--field", "k", "--type", "int"
     )
     assert data(folder["setters.yaml"])[0]["schema"] == {"properties": {"n": {"type": "integer"}}}
+
+
+def test_a_short_number_that_matches_nothing_says_why():
+    assert "under four digits" in cli("create", "-", "v=80", stdin="k: port-80\n").err
+
+
+def test_a_renovate_comment_stays_right_above_its_field():
+    done = cli("create", "-", "v=web", stdin="# renovate: depName=a\nk: web # note\n")
+    assert done.out == f"# note\n# renovate: depName=a\nk: web {marked('v')}\n"
+
+
+def test_a_flow_collection_with_one_entry_to_a_line():
+    text = '{\n  a: "web",\n  b: [\n    "x",\n  ],\n  c: "web"\n}\n'
+    created = cli("create", "-", "v=web", "l=[x]", stdin=text).out
+    assert (
+        created
+        == f'{{\n  a: "web", {marked("v")}\n  b: [\n    "x",\n  ], {marked("l")}\n  c: "web" {marked("v")}\n}}\n'
+    )
+    assert data(cli("apply", "-", "v=z", "l=[]", stdin=created).out) == [{"a": "z", "b": [], "c": "z"}]

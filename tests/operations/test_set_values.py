@@ -150,9 +150,10 @@ def test_the_marker_of_an_entry_follows_a_map_that_is_recorded_as_text(folder, a
     folder.run("check", ".")
 
 
-def test_adding_to_an_atomic_map_warns(folder):
+def test_adding_to_an_atomic_map_keeps_its_entries(folder):
     folder.write({"a.yaml": f"apiVersion: v1\nkind: Pod\nspec:\n  nodeSelector: {{a: b}} {M}\n"})
-    assert codes(folder.run("set", ".", "v+={c: d}").err) == ["entries-dropped"]
+    assert folder.run("set", ".", "v+={c: d}").err == ""
+    assert data(folder["a.yaml"])[0]["spec"] == {"nodeSelector": {"a": "b", "c": "d"}}
 
 
 def test_one_file_changes_only_its_own_record_and_names_the_other_files(folder):

@@ -85,7 +85,7 @@ def test_the_rest_of_a_secret_field_is_hidden_in_its_marker(folder):
     folder.write({"s.yaml": f"{SECRET}{copy}stringData:\n  url: pg://u:HUSH@db-dev/x\n"})
     commands = ["create . env=dev --dry-run", "create . env=dev", "create . e2=dev", "delete . env --dry-run"]
     for command in commands:
-        done = folder.run(*command.split())
+        done = folder.run(*command.split(), code=int("e2" in command))
         assert "HUSH" not in done.out + done.err, command
     assert "pg://u:HUSH@db-${env}/x" in folder["s.yaml"]
 

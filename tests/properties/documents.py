@@ -17,13 +17,21 @@ WORDS += [
 PLAIN = {"a", "web", "x-1", "two words", "é😀"}
 
 
-def random_value(chance, depth=2, kind=None):
-    kind = kind or chance.choice([str, str, int, bool, list, dict] if depth else [str, int])
+def random_value(chance, depth=2, kind=None, scalars=(str, str, int, bool)):
+    kind = kind or chance.choice([*scalars, list, dict] if depth else scalars)
     if kind is list:
-        return [random_value(chance, depth - 1) for _ in range(chance.randrange(4))]
+        return [random_value(chance, depth - 1, None, scalars) for _ in range(chance.randrange(4))]
     if kind is dict:
-        return {key: random_value(chance, depth - 1) for key in chance.sample("abcde", chance.randrange(4))}
+        keys = chance.sample("abcde", chance.randrange(4))
+        return {key: random_value(chance, depth - 1, None, scalars) for key in keys}
     return chance.choice({str: WORDS, int: [0, 7, 8080], bool: [True, False]}[kind])
+
+
+def value_for(old, chance, depth=2):
+    """A value of the old one's type. Where a string such as "1.10" stood, a number would become a string too."""
+    has_lookalikes = any(f'"{word}"' in json.dumps(old) for word in ("1.10", "no", "0755", "", "2031-03-09"))
+    scalars = (str,) if has_lookalikes else (str, str, int, bool)
+    return random_value(chance, depth, None if old is None else type(old), scalars)
 
 
 def flow(value):
@@ -71,7 +79,7 @@ class Sample:
         comment, new = "", item
         if chance.random() < self.marked and not (is_block and is_element):
             name = f"{self.prefix}{len(self.values)}"
-            self.values[name] = new = random_value(chance, 2, None if item is None else type(item))
+            self.values[name] = new = value_for(item, chance)
             if is_element and new == "- dash":
                 self.values[name] = new = "dash"  # It would be a list.
             comment = f"# kpt-set: ${{{name}}}"

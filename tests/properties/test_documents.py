@@ -10,8 +10,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.properties.documents import Sample, flow, random_value
-from tests.support import WIDGET, Folder, cli, config, data, markers, needs, resource_list
+from tests.properties.documents import Sample, flow, random_value, value_for
+from tests.support import WIDGET, Folder, cli, codes, config, data, markers, needs, resource_list
 
 seeds = st.integers(0, 2**32)
 
@@ -72,7 +72,7 @@ def collection_sample(chance):
 def test_add_merges_and_is_idempotent(seed):
     chance = random.Random(seed)
     old, text = collection_sample(chance)
-    new = random_value(chance, 3, type(old))
+    new = value_for(old, chance, 3)
     result = applied(as_saved(text, chance), config(f"add:\n  v: {flow(new)}\n"))
     assert spec_of(result) == json.dumps(merged(old, new), sort_keys=True), (text, new, result)
 
@@ -109,7 +109,7 @@ def test_create_then_apply_changes_no_value(seed):
     with tempfile.TemporaryDirectory() as path:
         folder = Folder(path).write({"r.yaml": text})
         created = cli("create", path, *(f"n{number}={value}" for number, value in enumerate(sorted(texts))))
-        assert created.code == 0 or "claim the same text" in created.err
+        assert created.code == 0 or set(codes(created.err)) <= {"name-in-use", "no-match", "not-marked"}
         marked = folder["r.yaml"]
         folder.run("apply", ".")
         assert folder["r.yaml"] == marked

@@ -46,7 +46,7 @@ def _exit_without_command(words: list[str]) -> NoReturn:
 def command_parser(name: str) -> ArgumentParser:
     summary, example, add_arguments, _ = command_named(name)
     parser = _parser(f"krm-setters {name}", f"{summary[0].upper()}{summary[1:]}.", f"example:\n  krm-setters {example}")
-    parser.set_defaults(command=name, fn_config=None, output="text", dry_run=False)
+    parser.set_defaults(command=name, fn_config=[], output="text", dry_run=False)
     add_arguments(parser)
     return parser
 

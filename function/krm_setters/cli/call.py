@@ -36,7 +36,9 @@ class Call:
     def given(self) -> Given:
         options, order = self.options, list(VERBS.values())
         changes = sorted(options.values, key=lambda change: order.index(change.verb))
-        return Given(changes, read_fn_config(options.fn_config) if options.fn_config else None)
+        if len(options.fn_config) > 1:
+            raise WrongCall("--fn-config can be given only once")
+        return Given(changes, read_fn_config(options.fn_config[0]) if options.fn_config else None)
 
     @cached_property
     def _stdin(self) -> Source:

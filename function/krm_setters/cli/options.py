@@ -42,7 +42,10 @@ def add_name(parser: ArgumentParser) -> None:
 
 def add_fn_config(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--fn-config", metavar="FILE", help="a ConfigMap or ApplySetters to use in place of the records"
+        "--fn-config",
+        action="append",
+        metavar="FILE",
+        help="a ConfigMap or ApplySetters to use in place of the records",
     )
 
 

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
 from krm_setters.engine.index import Index, Reach
-from krm_setters.engine.partial_patterns import KnownValues
+from krm_setters.engine.partial_patterns import Ambiguous, KnownValues
+from krm_setters.kube.admitting import overwritten_ciphers
 from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
 from krm_setters.kube.merging import keeping
 from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Placeholder
-from krm_setters.names import Name, join_names
+from krm_setters.names import Name, join_name, join_names
+from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
 from krm_setters.yaml.loading import as_collection, load
 from krm_setters.yaml.nodes import Scalar, YamlError
+from krm_setters.yaml.scalars import is_ordinary
 from krm_setters.yaml.slots import is_block_string, is_null
 from krm_setters.yaml.spelling import document
 from krm_setters.yaml.updating import update_text
@@ -56,7 +59,7 @@ class FieldValues:
     def decide(self, field: Field) -> Decision | None:
         """None if no value reaches the field."""
         node, reach, schema = field.slot.node, self.index.reaching(field), self.types.of(field)
-        if type(node) is not Scalar:
+        if type(node) is not Scalar or field.aliases:
             return self._decide(field, reach, schema)
         # The fields of one setter mostly hold the same text, and then share one answer.
         key = field.pattern, reach, schema, node.value, node.style, node.tag, field.slot.key is None
@@ -77,13 +80,17 @@ class FieldValues:
         findings, name = Findings(), field.pattern.sole_name
         try:
             old = load(field.slot.node)
-            if not name:
-                return Decision(old, _scalar(self._text(field, settings, old), schema, old, findings), findings)
-            declared = self.index.declared(name, reach)
-            if _is_list_on_element(field, settings[name], declared):
-                return Decision(old, old, findings, settings[name], is_for_list=True)
-            new = self._whole(field, name, settings[name], schema.over(declared), old, findings)
-            return Decision(old, new, findings, settings[name])
+            setting = settings[name] if name else None
+            if name and setting:
+                declared = self.index.declared(name, reach)
+                if _is_list_on_element(field, setting, declared):
+                    return Decision(old, old, findings, setting, is_for_list=True)
+                new = self._whole(field, name, setting, schema.over(declared), old, findings)
+            else:
+                new = _scalar(field, self._text(field, settings, old), schema, old, findings)
+            if new is not old and not has_errors(finding for _, finding in findings):
+                findings += overwritten_ciphers(new, old) or self.types.violations(field, new, old)
+            return Decision(old, new, findings, setting)
         except _Refusal as refusal:
             return Decision(old, old, [((), refusal.diagnostic)])
         except YamlError as problem:
@@ -98,13 +105,18 @@ class FieldValues:
             if setting := settings.get(placeholder.name):
                 if setting.edits or not isinstance(setting.value, Text):
                     raise _Refusal("type-mismatch", "a list or map cannot be part of a longer pattern")
+                if setting.value.kind == "null":
+                    message = f"{join_name(placeholder.name)} is null, which cannot be part of a longer pattern"
+                    raise _Refusal("type-mismatch", f'{message}; for no text, write ""')
                 texts[placeholder] = setting.value
-        missing = [name for name in field.pattern.names if name not in settings]
-        text = self.known.complete(field, texts) if missing else field.pattern.fill(texts)
-        if text is None:
-            message = f"give a value for {join_names(missing)}: the marker's pattern has no single reading of"
-            raise _Refusal("ambiguous-pattern", message, shown(old))
-        return Text(text, UNTYPED)
+        if len(texts) == len(set(field.pattern.placeholders)):
+            return Text(field.pattern.fill(texts), UNTYPED)
+        try:
+            return Text(self.known.complete(field, texts), UNTYPED)
+        except Ambiguous as problem:
+            missing = join_names(name for name in field.pattern.names if name not in settings)
+            message = f"give a value for {missing}: {problem.reason}"
+            raise _Refusal("ambiguous-pattern", message, shown(Text(problem.text))) from None
 
     def _whole(
         self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
@@ -113,14 +125,12 @@ class FieldValues:
         value, declared = setting.value, self.index.declared(name, self.index.reaching(field))
         if not isinstance(old, Text) or old.kind == "null":
             new = self._collection(field, name, setting, schema, old, findings)
-            if not isinstance(new, Text) and not has_errors(finding for _, finding in findings):
-                findings += self.types.violations(field, new)
             new = with_host_annotations(new, old, field.path)
             if is_same(old, new):
                 findings[:] = [(path, finding) for path, finding in findings if finding.severity == "error"]
             return old if is_same(old, new) else new
         if isinstance(value, Text) and not setting.edits and declared.type not in ("array", "object"):
-            return _scalar(value, schema, old, findings)
+            return _scalar(field, value, schema, old, findings)
         if is_block_string(field.slot.node):
             return self._yaml_text(field, name, setting, declared, old, findings)
         message = f"a list or map cannot be set on a field that holds {NOUNS[old.kind]}; write [] or {{}} there first"
@@ -153,15 +163,17 @@ class FieldValues:
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
 
 
-def _scalar(value: Text, schema: Schema, old: Value, findings: Findings) -> Value:
+def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Findings) -> Value:
     if schema.type in ("array", "object") and old.kind != "null":
         message = f"the field must be {NOUNS[schema.type]}, but holds {NOUNS[old.kind]}; write [] or {{}} there first"
         raise _Refusal("type-mismatch", message)
-    # Only the text counts, unless it is a null that the schema allows.
-    is_null_value = value.kind == "null" and schema.get("nullable")
-    new = fit(value if is_null_value else Text(value, UNTYPED), schema, old, findings)
+    model = old
+    if isinstance(old, Text) and not old.style and "${" in old and old == str(field.pattern):
+        # A field that holds its own pattern has no type yet. Packages for the catalog expect a bare 3 or true.
+        model = Text(value) if is_ordinary(value) and "." not in value else Text("", '"')
+    new = fit(value if value.kind == "null" else untyped(value), schema, model, findings)
     # A boolean that is spelt as given is left so.
-    return old if new.kind == old.kind and old in (new, value) else new
+    return old if is_same(old, new) or (new.kind == old.kind and old == value) else new
 
 
 def _is_list_on_element(field: Field, setting: Setting, declared: Schema) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterator, Mapping, Set
 from functools import cache
 from typing import NamedTuple
 
-from krm_setters.diagnostics import error, warning, yaml_error
+from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.splicing import Edits
 from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in, is_host_annotation, without_host_annotations
 from krm_setters.markers.editing import change_marker, marker_report, put_marker, why_unmarkable
 from krm_setters.markers.fields import Field, FieldId
-from krm_setters.markers.finding import Clash, Finder, with_markers
+from krm_setters.markers.finding import Clash, Finder, is_short, with_markers
 from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of, whole
 from krm_setters.names import Name, join_name, join_names
 from krm_setters.package.pipeline import KPTFILE
@@ -63,7 +63,7 @@ def documents_to_mark(
                 is_config = (source, resource.address) in configs or (own and own.resource[1:4] == resource[1:4])
                 is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
                 is_chosen = scope.kind in (None, resource.kind) and scope.name in (None, resource.name)
-                if is_chosen and not is_config and not is_ours:
+                if is_chosen and not is_config and not is_ours and not resource.file.endswith(".json"):
                     yield document
         except YamlError as problem:
             unreadable.append((source, problem))
@@ -101,20 +101,17 @@ class Marking:
             ):
                 message = f"this file is left unmarked: {problem.message}"
                 self.outcome.diagnostics.append(warning("unreadable", message, yaml_error(source, problem).place))
-        sought = "no field" + " at that path" * bool(self.scope.field)
-        sought += self.scope.described and f" in a resource{self.scope.described}"
-        self.outcome.diagnostics += [
-            warning(
-                "no-match",
-                f"{sought} holds the value of {join_name(name)!r}, so that setter was not created",
-                None,
-                name,
-            )
-            for name in self.wanted
-            if name not in self.matched
-        ]
+        self.outcome.diagnostics += [self._no_match(name) for name in self.wanted if name not in self.matched]
         self.outcome.edited = self.edits.spliced(self.outcome.diagnostics)
         return self.outcome
+
+    def _no_match(self, name: Name) -> Diagnostic:
+        sought = "no field at that path" if self.scope.field else "no field"
+        sought += self.scope.described and f" in a resource{self.scope.described}"
+        message = f"{sought} holds the value of {join_name(name)!r}, so that setter was not created"
+        if not self.scope.field and is_short(self.wanted[name].text or ""):
+            message += "; a boolean or a number under four digits matches inside a longer text only with --field"
+        return warning("no-match", message, None, name)
 
     def _visit(self, document: Document, slot: Slot, chosen: set[Path] | None, barred: str | None) -> None:
         """Marks a value and those in it. `chosen` are the only paths to mark, if any are.

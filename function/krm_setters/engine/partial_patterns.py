@@ -1,13 +1,13 @@
 """Patterns with a value missing: each other setter keeps the text that it has in the field."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from krm_setters.engine.index import Index
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Placeholder
-from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits, agrees
+from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits
 from krm_setters.names import Name
 from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.slots import is_empty
@@ -15,6 +15,11 @@ from krm_setters.yaml.values import Text
 
 _Texts = dict[str, None]  # A set with an order.
 Given = Mapping[Placeholder, str]
+
+
+class Ambiguous(Exception):
+    def __init__(self, reason: str, text: str) -> None:
+        self.reason, self.text = reason, text
 
 
 class KnownValues:
@@ -43,31 +48,34 @@ class KnownValues:
         """All that is known of each of the field's setters."""
         return {p: ChainMap(self._in_fields[p.name], self._recorded(field, p.name)) for p in field.pattern.placeholders}
 
-    def complete(self, field: Field, given: Given) -> str | None:
-        """The field's new text, or None if there is no single answer."""
+    def complete(self, field: Field, given: Given) -> str:
+        """The field's new text. Raises Ambiguous."""
         node = field.slot.node
         assert isinstance(node, Scalar)
-        if not is_empty(node):
-            try:
-                found = Splitter(field.pattern, node.value).narrowed(given.get, self._hints(field, given))
-            except TooManySplits:
-                return None
-            if len(found) == 1:
-                return found.pop()
-            if agrees(field.pattern, node.value, given):
-                return node.value
-            if found:
-                return None
-        # The text does not fit the pattern, so it is a placeholder.
-        texts = dict(given)
-        for placeholder in field.pattern.placeholders:
-            if placeholder not in texts:
-                if not (recorded := self._recorded(field, placeholder.name)):
-                    return None
-                texts[placeholder] = next(iter(recorded))
-        return field.pattern.fill(texts)
+        missing = {p: texts for p, texts in self.of_field(field).items() if p not in given}
+        in_fields = {p: self._in_fields[p.name] for p in given}
+        # That a field agrees with the given value under some split says nothing, so only an earlier value counts.
+        earlier = {p: self._recorded(field, p.name).keys() - {text} for p, text in given.items()}
+        found = set() if is_empty(node) else _outcomes(field, node.value, given, [missing, in_fields, earlier])
+        if not found:
+            found = self._filled_from_records(field, given)
+        if len(found) != 1:
+            raise Ambiguous("the marker's pattern has no single reading of", node.value)
+        (text,) = found
+        afterwards = {p: [given[p]] for p in given if in_fields[p]}
+        if text != node.value and _outcomes(field, text, given, [missing, afterwards]) != found:
+            raise Ambiguous("the next run would have no single reading of", text)
+        return text
 
-    def _hints(self, field: Field, given: Given) -> Iterator[Allowed]:
-        yield {placeholder: texts for placeholder, texts in self.of_field(field).items() if placeholder not in given}
-        yield {placeholder: self._in_fields[placeholder.name] for placeholder in given}
-        yield {placeholder: self._recorded(field, placeholder.name) for placeholder in given}
+    def _filled_from_records(self, field: Field, given: Given) -> set[str]:
+        """The text for a field that does not fit its pattern, and so is a placeholder."""
+        recorded = {p: text for p in field.pattern.placeholders for text in list(self._recorded(field, p.name))[:1]}
+        texts = recorded | dict(given)
+        return {field.pattern.fill(texts)} if texts.keys() >= set(field.pattern.placeholders) else set()
+
+
+def _outcomes(field: Field, text: str, given: Given, hints: list[Allowed]) -> set[str]:
+    try:
+        return Splitter(field.pattern, text).narrowed(given.get, hints)
+    except TooManySplits:
+        raise Ambiguous("the marker's pattern has too many readings of", text) from None

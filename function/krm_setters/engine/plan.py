@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from krm_setters.diagnostics import Code, error, has_errors, warning
+from krm_setters.diagnostics import Code, error, has_errors
 from krm_setters.engine.field_values import Decision, FieldValues
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Assignment, Outcome
@@ -114,10 +114,10 @@ class _Planner:
         return [stages[height] for height in sorted(stages)]
 
     def _overridden(self, field: Field, decision: Decision, holder: Field, of_holder: Decision) -> None:
-        """Reports a marker inside a value that is set whole. One that goes with its element needs no report."""
+        """Refuses a marker that has no effect, inside a value that is set whole. One may go with its element."""
         if decision.changes and not of_holder.changes:
-            message = f"this marker has no effect: it is inside the value of {join_names(holder.pattern.names)!r}"
-            self.outcome.diagnostics.append(warning("overridden", message, field.place, *field.pattern.names))
+            message = f"this field is inside the value of {join_names(holder.pattern.names)!r}, which gives it another"
+            self._refuse("conflict", f"{message}; change it there, or use `add` in an ApplySetters", field)
 
     def write(self, work: _Work) -> None:
         edits = Edits()
@@ -138,6 +138,8 @@ class _Planner:
                     self._updated.append((field, new))
                     edits[field.source] += update(text, field.slot, new, self._layouts(text))
                 else:
+                    if field.comment < field.slot.node.end_mark.index and field.slot.in_flow:
+                        self._updated.append((field, new))  # Its marker is inside the text that is replaced.
                     edits[field.source] += replace(text, field.slot, new, self._layouts(text))
             except YamlError as problem:
                 self._refuse(problem.code, problem.message, field)

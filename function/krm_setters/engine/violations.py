@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
-from krm_setters.diagnostics import Diagnostic, Failure, has_errors, suggestions, warning
+from krm_setters.diagnostics import Diagnostic, Failure, Severity, has_errors, suggestions
 from krm_setters.engine.field_values import takes_entries
 from krm_setters.engine.index import Index
 from krm_setters.names import Name, NameSet, join_name, prefixes, split_name
-from krm_setters.setters.changes import Change
+from krm_setters.setters.changes import Change, Origin
 from krm_setters.setters.fold import seen_from
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.paths import Path, show_path
@@ -50,7 +50,7 @@ def _spelt(path: Path) -> str:
     return f"{path[0]}{'.' if inner[:1] not in ('', '[') else ''}{inner}"
 
 
-def unused_values(index: Index) -> Iterator[Diagnostic]:
+def unused_values(index: Index, argument_severity: Severity) -> Iterator[Diagnostic]:
     snapshot = index.snapshot
     if has_errors(snapshot.marker_problems):
         return
@@ -61,7 +61,8 @@ def unused_values(index: Index) -> Iterator[Diagnostic]:
             hint = "; a function takes += and -= as add and remove in an ApplySetters"
         where = " in the resources that its selectors pick" if index.stack.steps[layer].has_selectors else ""
         message = f"no marker uses the setter {join_name(change.name)!r}{where}{hint}"
-        yield warning("unused-value", message, change.origin.place, change.name)
+        severity = argument_severity if change.origin == Origin("argument") else "warning"
+        yield Diagnostic(severity, "unused-value", message, change.origin.place, (change.name,))
 
 
 def _unused_changes(index: Index) -> list[tuple[Change, Layer]]:

@@ -1,17 +1,17 @@
 """The ResourceList around the items: cut apart on the way in, and put together again with results."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 
 from krm_setters.diagnostics import Failure, error, reading
+from krm_setters.hosts.reading import without_surrogates
 from krm_setters.kube.resources import Document, identify
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
 from krm_setters.yaml import nodes
 from krm_setters.yaml.loading import load, repeated_key
 from krm_setters.yaml.nodes import Sequence, YamlError, check_syntax, parse, text_at
-from krm_setters.yaml.slots import Slot, content_end, is_empty, line_start, newline_of, slot_at
+from krm_setters.yaml.slots import Slot, content_end, is_empty, line_start, newline_of, skip, slot_at
 from krm_setters.yaml.values import to_data
 
 
@@ -40,7 +40,9 @@ class Envelope:
         if found and not isinstance(found, Sequence) and not _holds_nothing(found):
             raise Failure(error("not-resource-list", "`items` is not a list", Place(source, found.start_mark.index)))
         self.span = span or ((found.start_mark.index, found.end_mark.index) if found else (0, 0))
-        self.items, self.snapshot = items, Snapshot(items)
+        self.items, self.has_items = items, "items" in root.entries()
+        self.snapshot = Snapshot(items, [item.name for item in items if item.shape == "json-item"])
+        self.verbatim_items: str | None = None
 
     def config(self) -> Document | None:
         slot = slot_at(self.source.text, Slot(self.root), ("functionConfig",))
@@ -55,7 +57,9 @@ class Envelope:
         """The output. `results` are the elements of a block list."""
         text, (start, end) = self.source.text, self.span
         items = [edited.get(source.name, source).text for source in self.items]
-        if self.items == [self.source]:
+        if self.verbatim_items is not None:
+            items = [self.verbatim_items]
+        elif self.items == [self.source]:
             items = [items[0][start : len(items[0]) - (len(text) - end)]]
         position = 0
         for start, end, new in sorted([(*self.span, items), self._results_edit(results)], key=lambda edit: edit[:2]):
@@ -69,10 +73,15 @@ class Envelope:
         text, root = self.source.text, self.root
         old = slot_at(text, Slot(root), ("results",))
         if root.flow:
-            new = '"results": ' + json.dumps([to_data(load(next(parse(result))))[0] for result in results])
+            import json
+
+            new = ("" if self.has_items else '"items": [], ') + '"results": '
+            new += json.dumps([to_data(load(next(parse(result))))[0] for result in results])
             end = (old.node if old else root.children[-1]).end_mark.index
             return (old.key.start_mark.index, end, [new]) if old and old.key else (end, end, [", ", new])
         lines = ["results:\n", *results] if results else ["results: []\n"]
+        if not self.has_items:
+            lines.insert(0, "items: []\n")  # The KRM specification requires them.
         margin, newline = " " * root.children[0].start_mark.column, newline_of(text)
         if margin or newline != "\n":
             lines = [margin + line + newline for line in "".join(lines).split("\n")[:-1]]
@@ -97,16 +106,41 @@ def _holds_nothing(node: nodes.Node) -> bool:
 
 def open_envelope(source: Source) -> Envelope:
     """Raises Failure if the input cannot be read at all."""
-    whole = Source(source.name, _without_surrogates(source.text), "resource-list")
-    return _cut_by_lines(whole) or Envelope(whole, [whole], None)
+    is_json = bool(re.match(r'\s*\{\s*"', source.text))
+    whole = Source(source.name, without_surrogates(source.text) if is_json else source.text, "resource-list")
+    return (_cut_json(whole) if is_json else _cut_by_lines(whole)) or Envelope(whole, [whole], None)
 
 
-def _without_surrogates(text: str) -> str:
-    """The text with each emoji that JSON escapes as two halves made whole, since YAML does not allow those."""
-    if not re.match(r'\s*\{\s*"', text):
-        return text
-    pair = r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})"
-    return re.sub(pair, lambda found: json.loads(f'"{found[0]}"') if found[1] else found[0], text)
+def _cut_json(whole: Source) -> Envelope | None:
+    """Makes each item of a JSON ResourceList a source of its own. None if the text is not that."""
+    import json
+
+    text, decoder = whole.text, json.JSONDecoder()
+
+    def value_end(start: int) -> int:
+        return skip(r"\s*", text, decoder.raw_decode(text, start)[1])
+
+    position = text.index("{")
+    try:
+        while True:
+            key = skip(r"\s*", text, position + 1)
+            position = skip(r":\s*", text, value_end(key))
+            if text.startswith('"items"', key) and text.startswith("[", position):
+                break
+            position = value_end(position)
+        first = position = skip(r"\[\s*", text, position)
+        spans = []
+        while not text.startswith("]", position):
+            spans.append((position, value_end(position)))
+            position = skip(r",\s*", text, spans[-1][1])
+        json.loads(text[:first] + text[position:])
+    except (ValueError, RecursionError):
+        return None
+    # JSON has no comments, so the items go back as they came.
+    items = [Source(f"#{start}", text[start:end], "json-item") for start, end in spans]
+    envelope = Envelope(Source(whole.name, text[:first] + text[position:], whole.shape), items, (first, first))
+    envelope.verbatim_items = text[first:position]
+    return envelope
 
 
 def _cut_by_lines(whole: Source) -> Envelope | None:

@@ -87,8 +87,8 @@ def protect_comments_from_kpt(snapshot: Snapshot, outcome: Outcome) -> None:
         if (not is_simple or _ends_in_blank_line(value)) and not field.source.holder:
             reshaped[field.source.name][field.resource.address].append(field)
             if field.path == ANNOTATIONS and not without_host_annotations(value, ANNOTATIONS):
-                message = "kpt deletes an empty metadata.annotations, and its marker with it"
-                outcome.diagnostics.append(warning("annotations-emptied", message, field.place, *field.pattern.names))
+                message = "kpt would delete the empty metadata.annotations, and its marker with it; keep one entry"
+                outcome.diagnostics.append(error("annotations-emptied", message, field.place, *field.pattern.names))
     for name, fields_by_item in reshaped.items():
         before, after, edits = snapshot.sources[name], outcome.edited[name], []
         for old_item, new_item in zip(documents_in(before), documents_in(after), strict=True):

@@ -1,6 +1,7 @@
 """Bytes to text, the same way for a file and for stdin."""
 
-from typing import BinaryIO
+import re
+from typing import IO
 
 from krm_setters.diagnostics import Failure, error
 from krm_setters.limits import MAX_INPUT_BYTES
@@ -15,7 +16,7 @@ def shown_name(name: str) -> str:
     return name.removeprefix(OUTSIDE)
 
 
-def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -> Source:
+def read_source(name: str, stream: IO[bytes], allowance: int = MAX_INPUT_BYTES) -> Source:
     data = bytearray()
     while block := stream.read(_BLOCK):
         data += block
@@ -32,4 +33,12 @@ def read_source(name: str, stream: BinaryIO, allowance: int = MAX_INPUT_BYTES) -
         before = data[:bad].decode()
         message = "this is not UTF-8; if it is UTF-16 or a Windows code page, save it as UTF-8"
         raise Failure(error("encoding", message, Place(Source(name, before), len(before))))
-    return Source.of_file(name, text)
+    return Source.of_file(name, without_surrogates(text) if name.endswith(".json") else text)
+
+
+def without_surrogates(text: str) -> str:
+    """JSON with each emoji that is escaped as two halves made whole, since YAML does not allow those."""
+    import json
+
+    pair = r"(?i)\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})"
+    return re.sub(pair, lambda found: json.loads(f'"{found[0]}"') if found[1] else found[0], text)

@@ -8,9 +8,9 @@ from krm_setters.kube.schemas import Schema
 from krm_setters.yaml.loading import as_collection, read_collection
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, plain_kind, quoted
+from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, is_ordinary, plain_kind, quoted
 from krm_setters.yaml.spelling import display
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string, to_data, value_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, identity, items_at, string, value_at
 
 Findings = list[tuple[Path, Diagnostic]]  # Each with its path inside the value, and no place yet.
 
@@ -25,6 +25,7 @@ NOUNS = {
     "quantity": "a quantity",
     "null": "null",
 }
+_NUMBERS = ("integer", "number")
 _HOW_TO_WRITE = {
     "array": "; write a list as [a, b], or one `- a` to a line",
     "object": "; write a map as {key: value}, or one `key: value` to a line",
@@ -36,47 +37,93 @@ def shown(value: Value) -> str:
     return quoted(display(value))
 
 
-def fit(value: Value, schema: Schema, old: Value | None, findings: Findings, is_entry: bool = False) -> Value:
-    """A typed copy of the value, for a field that holds `old`. `is_entry` says that the field is inside a map."""
-    return _fit(value, schema, None if is_entry and old is not None and old.kind == "null" else old, findings, ())
+def fit(value: Value, schema: Schema, old: Value | None, findings: Findings) -> Value:
+    """A typed copy of the value, for a field that holds `old`. That decides where the schema gives no type."""
+    return _Fitter(findings).fit(value, schema, old, ())
 
 
-def _fit(value: Value, schema: Schema, old: Value | None, findings: Findings, path: Path) -> Value:
-    def report(severity: Severity, code: Code, message: str, sequel: str = "") -> None:
-        findings.append((path, Diagnostic(severity, code, message, value=shown(value), sequel=sequel)))
+class _Fitter:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
 
-    wanted = schema.type
-    if not wanted and old is not None and (not path or (isinstance(value, Text) and value.style == UNTYPED)):
-        wanted = None if isinstance(old, Text) else old.kind
-    if isinstance(value, Text):
-        if value.tag or (value.kind == "null" and _takes_null(schema, path)):
+    def _report(self, severity: Severity, code: Code, message: str, value: Value, path: Path, sequel: str = "") -> None:
+        self.findings.append((path, Diagnostic(severity, code, message, value=shown(value), sequel=sequel)))
+
+    def fit(self, value: Value, schema: Schema, old: Value | None, path: Path) -> Value:
+        if value.swallowed:
+            self.findings.append((path, Diagnostic("error", "invalid-value", value.swallowed)))
             return value
-        try:
-            held = _held_collection(value, wanted, old)
-        except YamlError as problem:
-            report("error", problem.code, f"{problem.message}, in the value")
+        wanted = schema.type
+        is_text = isinstance(value, Text) and value.style == UNTYPED
+        if not wanted and isinstance(old, Items | Entries) and (is_text or not path):
+            wanted = old.kind
+        if not isinstance(value, Text):
+            if wanted in (None, value.kind):
+                return self._children(value, schema, old, path)
+        elif value.tag or (value.kind == "null" and (not path or wanted != "string" or schema.get("nullable"))):
             return value
-        if held is not None:
-            return _fit(held, schema, old, findings, path).in_place_of(value)
-        was = (old.kind, bool(old.style)) if isinstance(old, Text) else ("null", False)
-        fitted = _fit_scalar(str(value), value.style, wanted, *was)
-        if fitted is not None:
-            if not wanted and (
-                doubt := _warn_guessed_type(fitted, *was)
-                if value.style == UNTYPED
-                else _warn_retyped_entry(fitted, old)
+        else:
+            try:
+                held = _held_collection(value, wanted, old)
+            except YamlError as problem:
+                self._report("error", problem.code, f"{problem.message}, in the value", value, path)
+                return value
+            if held is not None:
+                return self.fit(held, schema, old, path).in_place_of(value)
+            fitted = _of_type(value, wanted, old) if wanted else self._like(value, old, path)
+            if fitted is not None:
+                return fitted.in_place_of(value)
+        expected = str(wanted)
+        message = f"expected {NOUNS.get(expected, expected)}, got"
+        self._report("error", "type-mismatch", message, value, path, _HOW_TO_WRITE.get(expected, ""))
+        return value
+
+    def _children(self, value: Items | Entries, schema: Schema, old: Value | None, path: Path) -> Value:
+        if isinstance(value, Entries):
+            entries = Entries()
+            for key, item in value.items():
+                # Where Kubernetes wants a map, it would turn the key `on` into "true".
+                name = string(key) if schema.type else key
+                entries[name] = self.fit(item, schema.at(key), value_at(old, key), (*path, key))
+            return entries.in_place_of(value)
+        element, model_for = schema.at(0), _element_models(items_at(old))
+        items = Items([self.fit(item, element, model_for(item), (*path, index)) for index, item in enumerate(value)])
+        for index, first in repeated_elements(items, schema):
+            message = f"element {first} stands again in a list that allows no duplicates:"
+            self._report("error", "duplicate-element", message, items[index], (*path, index))
+        return items.in_place_of(value)
+
+    def _like(self, value: Text, old: Value | None, path: Path) -> Text:
+        """A scalar that has no schema, with the type of the value that it replaces."""
+        is_text, kind = value.style == UNTYPED, plain_kind(value)
+        if not is_text and (value.style or not isinstance(old, Text)):
+            return Text(value, value.style)
+        was = old.kind if isinstance(old, Text) else "null"
+        if was in _NUMBERS and kind in _NUMBERS:
+            if (
+                not is_ordinary(value)
+                and is_ordinary(str(old))
+                and (is_text or identity(value) != identity(old or value))
             ):
-                report("warning", *doubt)
-            return fitted.in_place_of(value)
-    elif wanted in (None, value.kind):
-        return _fit_children(value, schema, old, findings, path)
-    expected = str(wanted)
-    report("error", "type-mismatch", f"expected {NOUNS.get(expected, expected)}, got", _HOW_TO_WRITE.get(expected, ""))
-    return value
-
-
-def _takes_null(schema: Schema, path: Path) -> bool:
-    return bool(schema.get("nullable") or (path and schema.type != "string"))
+                ways_out = "; write the number plainly, or put quotes in the field to make it a string"
+                message = "the field holds a number, and as one this would not read back as typed:"
+                self._report("error", "type-mismatch", message, value, path, ways_out)
+            return Text(value)
+        if not is_text:
+            # In a list or map the YAML says the type, unless that is only an accident of spelling.
+            stays_string = was == "string" and (not is_ordinary(value) or is_ambiguous(str(old)))
+            return string(value) if stays_string else Text(value)
+        if was == "boolean":
+            if kind != "boolean":
+                self._report("error", "type-mismatch", "expected true or false, got", value, path)
+            return Text(str(BOOLEANS.get(value, value)).lower())
+        if was in _NUMBERS:
+            message = "the field held a number, and now holds the string"
+            self._report("warning", "type-changed", message, value, path, f"; to refuse this, {_DECLARE}")
+        elif kind in ("integer", "boolean") and not (isinstance(old, Text) and old.style):
+            message = f"the field held {'no value' if was == 'null' else 'an unquoted string'}, so it gets the string"
+            self._report("warning", "type-guessed", message, value, path, f"; if that was a placeholder, {_DECLARE}")
+        return string(value)
 
 
 def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Items | Entries | None:
@@ -89,76 +136,40 @@ def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Item
     return as_collection(str(value)) if is_open else None
 
 
-def _element_models(old: Value | None) -> Callable[[Value], Value | None]:
-    """A new element is typed like the first old one of its shape, or else like the first."""
-    firsts = {type(item): item for item in reversed(items_at(old))}
-    return lambda element: firsts.get(type(element), value_at(old, 0))
+def _element_models(old: Items) -> Callable[[Value], Value | None]:
+    """A new element is typed like an old one with its text, or else like the first of its shape."""
+    firsts = {type(item): item for item in reversed(old)}
+    # One that is no string wins, so that a list that has both 1 and "1" keeps both.
+    scalars = sorted((item for item in old if isinstance(item, Text)), key=lambda item: item.kind != "string")
+    by_text = {str(item): item for item in scalars}
+    is_mixed = len({item.kind == "string" for item in scalars}) > 1
+
+    def model_for(element: Value) -> Value | None:
+        if isinstance(element, Text) and element in by_text:
+            return by_text[element]
+        if isinstance(element, Text) and is_mixed and element.style != UNTYPED:
+            return None
+        return firsts.get(type(element), value_at(old, 0))
+
+    return model_for
 
 
-def _fit_children(value: Items | Entries, schema: Schema, old: Value | None, findings: Findings, path: Path) -> Value:
-    if isinstance(value, Entries):
-        entries = Entries()
-        for key, item in value.items():
-            # Where Kubernetes wants a map, it would turn the key `on` into "true".
-            name = string(key) if schema.type else key
-            entries[name] = _fit(item, schema.at(key), value_at(old, key), findings, (*path, key))
-        return entries.in_place_of(value)
-    element, model_for = schema.at(0), _element_models(old)
-    items = Items([_fit(item, element, model_for(item), findings, (*path, index)) for index, item in enumerate(value)])
-    for index, first in repeated_elements(items, schema):
-        message = f"element {first} stands again in a list that allows no duplicates:"
-        findings.append(((*path, index), Diagnostic("error", "duplicate-element", message, value=shown(items[index]))))
-    return items.in_place_of(value)
-
-
-def _fit_scalar(text: str, style: str, wanted: str | None, old_kind: str, old_quoted: bool) -> Text | None:
-    kind = plain_kind(text)
-    as_string = Text(text, style) if style in ("'", '"') else string(text)
-    if not wanted:
-        if style != UNTYPED:
-            return Text(text, style)
-        if kind == old_kind == "boolean":
-            wanted = "boolean"
-        else:
-            return Text(text) if {kind, old_kind} <= {"integer", "number"} else as_string
+def _of_type(value: Text, wanted: str, old: Value | None) -> Text | None:
+    """A scalar of the schema's type, or None if its text is not one."""
+    kind = plain_kind(value)
+    as_string = Text(value, value.style) if value.style in ("'", '"') else string(value)
     match wanted:
         case "string":
             return as_string
         case "boolean" if kind == "boolean":
-            return Text(str(BOOLEANS[text]).lower())
+            return Text(str(BOOLEANS[value]).lower())
         case "integer" | "number" if kind in ("integer", wanted):
-            return Text(text)
+            return Text(value)
         case "int-or-string":
-            return Text(text) if kind == "integer" and text.removeprefix("-").isdigit() else as_string
+            return Text(value) if kind == "integer" and is_ordinary(value) else as_string
         case "quantity":
+            is_quoted = isinstance(old, Text) and old.style if value.style == UNTYPED else value.style
             # Unquoted, 010 would be eight.
-            is_decimal = kind == "number" or (text.isdigit() and (text == "0" or text[0] != "0"))
-            return Text(text) if is_decimal and (not old_quoted if style == UNTYPED else not style) else as_string
+            is_decimal = is_ordinary(value) if kind == "integer" else kind == "number"
+            return Text(value) if is_decimal and not is_quoted else as_string
     return None
-
-
-def _warn_guessed_type(fitted: Text, old_kind: str, old_quoted: bool) -> tuple[Code, str, str] | None:
-    """What to warn of when the old value alone decided the type."""
-    if fitted.kind != "string" or old_quoted:
-        return None
-    if old_kind not in ("string", "null"):
-        was = "a boolean" if old_kind == "boolean" else "a number"
-        return "type-changed", f"the field held {was}, and now holds the string", f"; to refuse this, {_DECLARE}"
-    if fitted.style and plain_kind(fitted) in ("integer", "boolean"):
-        was = "no value" if old_kind == "null" else "an unquoted string"
-        return (
-            "type-guessed",
-            f"the field held {was}, so it gets the string",
-            f"; if that was a placeholder, {_DECLARE}",
-        )
-    return None
-
-
-def _warn_retyped_entry(fitted: Text, old: Value | None) -> tuple[Code, str, str] | None:
-    """What to warn of when a scalar inside a list or map is written as spelt, and that looks like a mistake."""
-    if not isinstance(old, Text) or old.kind != "string" or fitted.kind in ("string", "null"):
-        return None
-    if not is_ambiguous(old) and str(to_data(fitted)).lower() == fitted.lower():
-        return None
-    message = f"the field held a string, and now holds {'a boolean' if fitted.kind == 'boolean' else 'a number'}:"
-    return "type-changed", message, "; to keep a string, put it in quotes"

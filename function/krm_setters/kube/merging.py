@@ -1,5 +1,7 @@
 """`add` and `remove`: changes to some elements of a list or map. What they leave alone keeps its origin."""
 
+import re
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from krm_setters.diagnostics import Diagnostic
@@ -8,9 +10,11 @@ from krm_setters.kube.identity import element_key
 from krm_setters.kube.schemas import Schema
 from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.paths import Path
+from krm_setters.yaml.scalars import is_ordinary
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, items_at, string
 
 Verb = Literal["add", "remove"]
+_Words = tuple[str, ...]
 _HARMLESS_TO_REMOVE = ("duplicate-element", "type-changed", "type-guessed")
 
 
@@ -40,7 +44,7 @@ def typed_change(verb: Verb, old: Items | Entries, change: Value, schema: Schema
     if kinds != {"string"} or isinstance(unpacked(change), Items):
         change = unpacked(change)
     if isinstance(change, Text) and change.style == UNTYPED and not kinds:
-        change = Text(change, "" if change else '"')
+        change = Text(change) if is_ordinary(change) else string(change)
     elements = change if isinstance(change, Items) else Items([change])
     return fit(with_keys(elements, schema) if verb == "remove" else elements, schema, old, findings)
 
@@ -69,11 +73,17 @@ def keeping(old: Value | None, new: Value, schema: Schema) -> Value:
 
 
 def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path: Path) -> Value:
-    if isinstance(old, Entries) and isinstance(new, Entries) and schema.get("x-kubernetes-map-type") != "atomic":
+    if isinstance(old, Entries) and isinstance(new, Entries):
         entries = Entries(old)
         for key, item in new.items():
             entries[key] = _add(old.get(key), item, schema.at(key), findings, (*path, key))
         return entries.in_place_of(old)
+    if isinstance(old, Items) and isinstance(new, Items) and _has_flags(new, schema):
+        groups = _flag_groups(new)
+        present = {group for _, group in _runs(old, groups)}
+        return Items(
+            [*old, *(item for key, group in groups.items() if key not in present for item in group)]
+        ).in_place_of(old)
     if isinstance(old, Items) and isinstance(new, Items):
         items = Items(old)
         indexes = {element_key(item, schema): index for index, item in enumerate(old)}
@@ -87,9 +97,6 @@ def _add(old: Value | None, new: Value, schema: Schema, findings: Findings, path
                 at = indexes[identity]
                 items[at] = _add(items[at], item, schema.at(0), findings, (*path, at)).in_place_of(items[at])
         return items.in_place_of(old)
-    if isinstance(old, Entries) and isinstance(new, Entries) and (dropped := len(old.keys() - new.keys())):
-        message = f"this map is atomic, so add replaces it, and {dropped} of its entries are gone"
-        findings.append((path, Diagnostic("warning", "entries-dropped", message)))
     return new
 
 
@@ -100,6 +107,9 @@ def _remove(old: Value, change: Value, schema: Schema, findings: Findings, path:
         findings += [((*path, *inner), found) for inner, found in own if found.code not in _HARMLESS_TO_REMOVE]
     if isinstance(old, Items):
         typed = items_at(change)
+        if _has_flags(typed, schema):
+            taken = {index for indexes, _ in _runs(old, _flag_groups(typed)) for index in indexes}
+            return Items(item for index, item in enumerate(old) if index not in taken).in_place_of(old)
         findings += [(path, _lacks_key(item, schema)) for item in typed if element_key(item, schema) is None]
         gone = {element_key(item, schema) for item in typed}
         return Items(item for item in old if element_key(item, schema) not in gone).in_place_of(old)
@@ -115,6 +125,35 @@ def _remove(old: Value, change: Value, schema: Schema, findings: Findings, path:
     message = "to remove entries from a map, list their keys, as in [a, b]; got"
     findings.append((path, Diagnostic("error", "type-mismatch", message, value=shown(change))))
     return old
+
+
+def _is_flag(element: Value) -> bool:
+    return isinstance(element, Text) and bool(re.match(r"--?[A-Za-z]", element))
+
+
+def _has_flags(elements: Items, schema: Schema) -> bool:
+    is_atomic = schema.get("x-kubernetes-list-type") not in ("set", "map")
+    return is_atomic and all(isinstance(item, Text) for item in elements) and any(map(_is_flag, elements))
+
+
+def _flag_groups(elements: Items) -> dict[_Words, list[Value]]:
+    """The elements by their text, with each flag and the values after it as one: `[--max, 1]`."""
+    groups: list[list[Value]] = []
+    for element in elements:
+        if groups and _is_flag(groups[-1][0]) and "=" not in groups[-1][0] and not _is_flag(element):
+            groups[-1].append(element)
+        else:
+            groups.append([element])
+    return {tuple(map(str, group)): group for group in groups}
+
+
+def _runs(items: Items, groups: Collection[_Words]) -> Iterator[tuple[range, _Words]]:
+    """Each place where one of the groups stands in a list."""
+    words = tuple(map(str, items))
+    for length in {len(group) for group in groups}:
+        for start in range(len(words) - length + 1):
+            if words[start : start + length] in groups:
+                yield range(start, start + length), words[start : start + length]
 
 
 def _lacks_key(element: Value, schema: Schema) -> Diagnostic:

@@ -9,8 +9,8 @@ from krm_setters.kube.crd_rules import Loosener, as_received
 from krm_setters.kube.fitting import Findings
 from krm_setters.kube.formats import has_format
 from krm_setters.kube.schemas import OpenApi
-from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.scalars import quoted
+from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.values import from_data
 
 _ANNOTATIONS = ("default", "example", "description", "title", "externalDocs", "$schema", "id", "$id")

@@ -1,5 +1,7 @@
 """Edits that add, change, move and remove markers, and lose no other comment."""
 
+import re
+
 from krm_setters.diagnostics import Diagnostic
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern, read_marker
@@ -11,10 +13,18 @@ from krm_setters.yaml.edits import Edit
 from krm_setters.yaml.nodes import Collection, Scalar
 from krm_setters.yaml.slots import Slot, is_block, line_end, line_start, newline_of, skip, starts_line
 
+# Comments that another tool needs on the field's own line.
+_OTHER_TOOLS = {
+    "$imagepolicy": "Flux",
+    "from-param:": "Skaffold",
+    "x-release-please": "release-please",
+    "yamllint ": "yamllint",
+}
+
 
 def why_unmarkable(text: str, slot: Slot) -> str | None:
-    if slot.in_flow:
-        return "it is inside a flow collection; write that in block style"
+    if slot.in_flow and not beside_span(text, slot):
+        return "it shares its line with the rest of a flow collection; give it a line of its own"
     if not isinstance(slot.node, Scalar | Collection):
         return "it is an alias"
     if is_block(slot.node) and not slot.key:
@@ -24,8 +34,9 @@ def why_unmarkable(text: str, slot: Slot) -> str | None:
     start, end = beside_span(text, slot) or (0, 0)
     if CANDIDATE.match(text, start, end):
         return "it carries another marker"
-    if "$imagepolicy" in text[start:end]:
-        return "Flux's marker has to stay on its line"
+    for sign, tool in _OTHER_TOOLS.items():
+        if sign in text[start:end]:
+            return f"its comment belongs to {tool}, and has to stay on its line"
     if start < end and line_start(text, start) > (slot.key or slot.node).start_mark.index:
         return "a comment follows its last line; move that above the field"
     return None
@@ -40,7 +51,15 @@ def put_marker(text: str, slot: Slot, pattern: Pattern) -> list[Edit]:
         return [(_before_spaces(text, end), end, f" {pattern.comment}")]
     line = line_start(text, start)
     margin = text[line : skip(" *", text, line)]
-    return [(line, line, margin + text[start:end].rstrip() + newline_of(text)), (start, end, pattern.comment)]
+    above = top_of_entry(text, line)
+    return [(above, above, margin + text[start:end].rstrip() + newline_of(text)), (start, end, pattern.comment)]
+
+
+def top_of_entry(text: str, line: int) -> int:
+    """Where a comment can go above a line: not between it and a comment that another tool reads for the next line."""
+    while line and re.match(r"\s*#\s*(renovate:|yamllint disable-line)", text[line_start(text, line - 1) : line]):
+        line = line_start(text, line - 1)
+    return line
 
 
 def change_marker(field: Field, pattern: Pattern) -> Edit:

@@ -36,6 +36,7 @@ class Field(NamedTuple):
     path: Path  # From the resource, through any string that holds the field.
     owner: Resource  # The document whose schema types it: the resource, or the one inside the string.
     owner_path: Path
+    aliases: tuple[Path, ...] = ()  # The other paths in the owner that hold its value.
 
     @property
     def place(self) -> Place:

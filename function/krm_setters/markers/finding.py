@@ -29,7 +29,7 @@ class Finder:
         self._lengths: dict[str, set[int]] = defaultdict(set)  # By first token, so that no value is tried in vain.
         for name, text in texts.items():
             self._names[text].append(name)
-            if (first := _TOKEN.match(text)) and (short_parts or not _is_short(text)):
+            if (first := _TOKEN.match(text)) and (short_parts or not is_short(text)):
                 self._lengths[first[0]].add(len(text))
 
     def occurrences(self, text: str, is_whole: bool = True) -> list[Occurrence]:
@@ -54,7 +54,7 @@ class Finder:
         return end <= len(text) and text[start:end] in self._names and _is_edge(text, start) and _is_edge(text, end)
 
 
-def _is_short(text: str) -> bool:
+def is_short(text: str) -> bool:
     kind = plain_kind(text)
     return kind == "boolean" or (kind == "integer" and len(text.lstrip("+-")) < 4)
 

@@ -1,7 +1,7 @@
 """The text of a marker: `# kpt-set: PATTERN # note`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from krm_setters.names import Name, join_name, split_name
 INSIDE = "# kpt-set-inside"
 _SPACES = " \t\xa0"  # Text that is copied from a web page has no-break spaces.
 _OPENING = re.compile(f"#[{_SPACES}]*kpt-set[{_SPACES}]*:[{_SPACES}]*")
-_PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
+# Before a brace, two dollars stand for one, and one that is left over opens a placeholder. A name holds no `${`.
+_TOKEN = re.compile(r"(?<!\$)(?P<dollars>\$+)\{(?:(?P<name>(?:[^}$]|\$(?!\{))*+)\})?")
 
 
 class Placeholder(NamedTuple):
@@ -46,7 +47,10 @@ class Pattern(NamedTuple):
         return pattern_of(parts)
 
     def __str__(self) -> str:
-        return self.fill({placeholder: str(placeholder) for placeholder in self.placeholders})
+        # The dollars before a placeholder are doubled like those before a brace.
+        escaped = [re.sub(r"\$+(?=\{|\Z)", r"\g<0>\g<0>", literal) for literal in self.literals[:-1]]
+        escaped.append(re.sub(r"\$+(?=\{)", r"\g<0>\g<0>", self.literals[-1]))
+        return Pattern(tuple(escaped), self.placeholders).fill({p: str(p) for p in self.placeholders})
 
     @property
     def comment(self) -> str:
@@ -90,14 +94,31 @@ def whole(name: Name) -> Pattern:
     return Pattern(("", ""), (Placeholder(name),))
 
 
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    """The placeholders of a text."""
+    return (token for token in _TOKEN.finditer(text) if len(token["dollars"]) % 2 and token["name"] is not None)
+
+
 def parse_pattern(text: str) -> Pattern:
     """Raises ValueError."""
-    if "${" in text[text.rfind("}") + 1 :]:
+    parts: list[str | Placeholder] = []
+    position = unclosed = 0
+    for token in _TOKEN.finditer(text):
+        unclosed = max(unclosed - text.count("}", position, token.start()), 0)
+        pairs, opens = divmod(len(token["dollars"]), 2)
+        parts += text[position : token.start()], "$" * pairs
+        if opens and token["name"] == "":
+            raise ValueError("`${}` names no setter")
+        if opens and token["name"]:
+            parts.append(Placeholder(split_name(token["name"])))
+        else:
+            # In `${CREDS:=${app}-x}`, the outer one is another tool's.
+            parts.append(text[token.end("dollars") - opens : token.end()])
+            unclosed += opens
+        position = token.end()
+    if unclosed > text.count("}", position):
         raise ValueError("a `${` is not closed")
-    parts = _PLACEHOLDER.split(text)
-    if "" in parts[1::2]:
-        raise ValueError("`${}` names no setter")
-    return Pattern(tuple(parts[::2]), tuple(Placeholder(split_name(name)) for name in parts[1::2]))
+    return pattern_of([*parts, text[position:]])
 
 
 @lru_cache(maxsize=4096)
@@ -106,7 +127,7 @@ def read_marker(comment: str) -> Marker:
     opening = _OPENING.match(comment)
     if not opening:
         raise ValueError("it must start with `# kpt-set:`")
-    names = list(_PLACEHOLDER.finditer(comment, 0, comment.rfind("}") + 1))
+    names = list(_tokens(comment))
     note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
     text = comment[opening.end() : note.start() if note else None].rstrip(_SPACES)
     pattern = parse_pattern(text)
@@ -120,5 +141,5 @@ def names_marked_in(text: str) -> list[Name]:
     names: list[Name] = []
     for line in text.splitlines():
         if opening := _OPENING.search(line):
-            names += map(split_name, _PLACEHOLDER.findall(line, opening.end(), line.rfind("}") + 1))
+            names += (split_name(token["name"]) for token in _tokens(line[opening.end() :]))
     return names

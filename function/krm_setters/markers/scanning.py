@@ -7,6 +7,7 @@ from typing import NamedTuple
 from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
 from krm_setters.kube.resources import enclosing_resource, identify
 from krm_setters.limits import MAX_DEPTH
+from krm_setters.markers.aliases import Aliases
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import INSIDE, names_marked_in, read_marker
 from krm_setters.places import Place, Resource, Source
@@ -58,6 +59,9 @@ class _Scanner:
         self.source, self.outer, self.found, self.number, self.root = source, outer, found, number, root
         self.owners: dict[Node, Resource] = {}
         self.marked: set[Node] = set()
+        has_aliases = source.text.find("*", root.start_mark.index, root.end_mark.index) >= 0
+        has_aliases = has_aliases and source.text.find("&", root.start_mark.index, root.end_mark.index) >= 0
+        self.aliases = Aliases(source.text, root) if has_aliases else None
 
     def read(self, offsets: list[int]) -> None:
         source, text, handled = self.source, self.source.text, 0
@@ -116,10 +120,19 @@ class _Scanner:
             self._inside(slot, self._place(slot, offset))
         else:
             try:
-                self.found.fields.append(Field(self.source, slot, read_marker(comment).pattern, offset, *location))
+                pattern = read_marker(comment).pattern
+                self.found.fields.append(
+                    Field(self.source, slot, pattern, offset, *location, self._aliases_of(slot, location))
+                )
                 self.marked.add(node)
             except ValueError as problem:
                 self._refuse(str(problem), self._place(slot, offset))
+
+    def _aliases_of(self, slot: Slot, location: tuple[Resource, Path, Resource, Path]) -> tuple[Path, ...]:
+        if not self.aliases:
+            return ()
+        owner = location[2].address[1:]
+        return tuple(path[len(owner) :] for path in self.aliases.of(slot.path) if path[: len(owner)] == owner)
 
     def _inside(self, slot: Slot, place: Place) -> None:
         if len(place.path) > MAX_DEPTH:

@@ -21,6 +21,9 @@ class Splitter:
     def __init__(self, pattern: Pattern, text: str) -> None:
         self.pattern, self.text = pattern, text
         self._ports = {found.start() + 1: found.end() for found in re.finditer(r":\d+/", text)}
+        # The colon of a digest is the pattern's only if the pattern has the `@` as well.
+        digests = () if "@" in "".join(pattern.literals) else re.finditer(r"@[a-z]+\d+:", text)
+        self._digests = {found.end() for found in digests}
         self._repeated = frozenset(name for name, count in Counter(pattern.placeholders).items() if count > 1)
         self._steps = 0
 
@@ -53,6 +56,8 @@ class Splitter:
         text, before, after = self.text, self.pattern.literals[index], self.pattern.literals[index + 1]
         # The colon of `host:5000/` is the pattern's only if the pattern has the slash as well.
         limit = self._ports.get(start, len(text) + 1) if before.endswith(":") and not is_known else len(text) + 1
+        if start in self._digests and before.endswith(":") and not is_known:
+            return
         is_last = index == len(self.pattern.placeholders) - 1
         end = text.find(after, max(start, len(text) - len(after)) if is_last else start)
         while 0 <= end < limit:

@@ -21,7 +21,7 @@ def apply(snapshot: Snapshot, given: Given) -> Outcome:
         *index.problems,
         *_marker_problems(index),
         *outcome.diagnostics,
-        *unused_values(index),
+        *unused_values(index, "warning" if snapshot.is_resource_list else "error"),
     ]
     if given.config:
         outcome.diagnostics += _changed_records(snapshot, outcome)

@@ -25,6 +25,8 @@ from krm_setters.yaml.values import Items, Text, Value, is_same, string
 
 def create_markers(snapshot: Snapshot, values: Mapping[Name, Value], scope: Scope) -> Outcome:
     """Marks fields as a function does: it records nothing."""
+    if not values:
+        raise Failure(error("no-values", "no values were given; name each setter and its value in `data`"))
     return Marking(snapshot, {name: _wanted(name, value, None) for name, value in values.items()}, scope).run()
 
 
@@ -49,6 +51,9 @@ def create(
         if row and row.value is not None and not any(is_alike(row.value, value) for value in meant):
             message = f"the setter {join_name(name)!r} exists, with another value; `krm-setters set` changes it"
             outcome.diagnostics.append(error("name-in-use", message, row.uses[0].field.place if row.uses else None))
+    if not marking.found and not has_errors(outcome.diagnostics):
+        reasons = ("no-match", "not-marked")
+        outcome.diagnostics = [d._replace(severity="error") if d.code in reasons else d for d in outcome.diagnostics]
     own = snapshot.records.layers_of(snapshot.root)
     new = {name: value for name, value in marking.found.items() if not any(layer.gives(name) for layer in own)}
     after = snapshot.with_sources(outcome.edited.values())

@@ -39,9 +39,11 @@ class Files:
         self._documents: dict[Source, list[Document]] = {}
         self._items_by_base_name: dict[str, dict[str, list[Document]]] = {}
 
-    def with_sources(self, sources: Iterable[Source]) -> Self:
+    def with_sources(self, sources: Iterable[Source], as_context: bool = False) -> Self:
         """With these sources added, or in place of those that have their names."""
-        other = type(self)([*self.sources.values(), *sources], self.context, self.is_partial)
+        sources = list(sources)
+        context = self.context.union(source.name for source in sources) if as_context else self.context
+        other = type(self)([*self.sources.values(), *sources], context, self.is_partial)
         other._scans, other._documents = self._scans, self._documents
         return other
 

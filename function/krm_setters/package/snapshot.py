@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure
-from krm_setters.kube.resources import Document
+from krm_setters.kube.resources import ANNOTATIONS, Document
 from krm_setters.markers.fields import Field
 from krm_setters.names import Name
 from krm_setters.package.field_types import FieldTypes
@@ -15,6 +15,7 @@ from krm_setters.setters.changes import Change
 from krm_setters.setters.config import OPERATIONS, Config
 from krm_setters.setters.layer import Layer, recorded_changes
 from krm_setters.setters.schema import SetterSchema
+from krm_setters.yaml.nodes import text_at
 from krm_setters.yaml.values import items_at
 
 
@@ -47,9 +48,18 @@ class Snapshot(Files):
         return find_kptfiles(self)
 
     @cached_property
+    def is_resource_list(self) -> bool:
+        return not any(source.shape == "file" for source in self.sources.values())
+
+    @cached_property
+    def renders_parents_first(self) -> bool:
+        top = self.kptfiles.get(self.root)
+        return bool(top) and text_at(top and top.node, *ANNOTATIONS, "kpt.dev/bfs-rendering") == "true"
+
+    @cached_property
     def root(self) -> str:
         """The folder of the top package. `kpt fn render` names each item's package by its absolute path."""
-        if all(source.shape == "file" for source in self.sources.values()):
+        if not self.is_resource_list:
             return ""
         folders = {kptfile.resource.package for kptfile in self.kptfiles.values()}
         folders.update(field.resource.package for field in self.fields)

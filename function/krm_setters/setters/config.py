@@ -12,8 +12,8 @@ from krm_setters.names import Name, split_name
 from krm_setters.places import Place, Resource
 from krm_setters.yaml.loading import load_with_comments
 from krm_setters.yaml.paths import Path
-from krm_setters.yaml.slots import is_empty, slot_at
-from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, entries_at, string_at, to_data, value_at
+from krm_setters.yaml.slots import slot_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, entries_at, string_at, to_data, value_at
 
 OPERATIONS = {
     "ConfigMap": "apply",
@@ -22,6 +22,7 @@ OPERATIONS = {
     "ListSetters": "list",
     "CheckSetters": "check",
 }
+SECTIONS = ("data", "derived", "add", "remove")  # Those whose keys are setters.
 SCHEMA_FILE = os.path.join(os.path.dirname(__file__), "config.schema.json")
 
 
@@ -50,7 +51,7 @@ class Config(NamedTuple):
     def setter_at(self, resource: Resource, path: Path) -> Name | None:
         """The setter that a field of the configuration's source records, if it is in this configuration."""
         start = self.inline_path or path[:1]
-        is_named = self.inline_path or path[0] in ("data", "add", "remove", "derived")
+        is_named = self.inline_path or path[0] in SECTIONS
         if not self.document or resource.address != self.document.resource.address or not is_named:
             return None
         if path[: len(start)] != start or path == start:
@@ -63,45 +64,45 @@ class Config(NamedTuple):
 
 
 def config_map_data(data: Entries) -> list[tuple[str, Value]]:
-    """A ConfigMap's entries, sorted and untyped, since kpt shuffles and requotes them."""
-    return [(name, untyped(data[name])) for name in sorted(data)]
+    """A ConfigMap's entries, sorted and untyped, since kpt shuffles and requotes them. A null is the empty string."""
+    entries = ((name, data[name]) for name in sorted(data))
+    return [(name, untyped(Text("").in_place_of(item) if item.kind == "null" else item)) for name, item in entries]
 
 
 def untyped(value: Value) -> Value:
     if not isinstance(value, Text):
         return value
     text = Text(value, UNTYPED)
-    text.origin = value.origin
+    text.origin, text.swallowed = value.origin, value.swallowed
     return text
 
 
 def read_config(document: Document, inline_path: Path = ()) -> Config:
     slot = slot_at(document.source.text, document.slot, inline_path)
     with reading(document.source):
-        body = load_with_comments(document.source.text, slot) if slot else Text("")
+        body = load_with_comments(document.source.text, slot, document.node) if slot else Text("")
     if inline_path:
-        # kpt reads these entries as strings, and a null as an empty one.
-        nulls = {name: Text("").in_place_of(item) for name, item in entries_at(body).items() if item.kind == "null"}
-        body = Entries({"kind": Text("ConfigMap"), "data": Entries({**entries_at(body), **nulls}) if nulls else body})
+        body = Entries({"kind": Text("ConfigMap"), "data": body})
     config = Config(string_at(body, "kind"), entries_at(body), document, inline_path)
     if config.kind not in OPERATIONS:
         found = f"unknown kind {config.kind!r}" if config.kind else "the configuration has no kind"
         hint = did_you_mean(config.kind, OPERATIONS) or f"; use one of {', '.join(OPERATIONS)}"
         raise Failure(config.fault(found + hint, "kind"))
-    if faults := [*_swallowed_texts(config, entries_at(config.body, "data"), ("data",)), *_faults(config)]:
+    swallowed = [f for title in SECTIONS for f in _swallowed_texts(config, config.body.get(title), (title,))]
+    if faults := swallowed + _faults(config):
         raise Failure(*faults)
     return config
 
 
-def _swallowed_texts(config: Config, entries: Entries, path: Path) -> Iterator[Diagnostic]:
-    """Finds text that YAML takes for syntax: the password in `password: !Passw0rd` is a tag, and the value is empty."""
-    for name, value in entries.items():
-        if isinstance(value, Entries):
-            yield from _swallowed_texts(config, value, (*path, name))
-        elif isinstance(value, Text) and value.origin:
-            is_bare = is_empty(value.origin) and (value.tag or value.origin.anchor)
-            if is_bare or (value.tag and len(path) == 1):
-                yield config.fault("a value that starts with ! or & needs quotes", *path, name)
+def _swallowed_texts(config: Config, value: Value | None, path: Path) -> Iterator[Diagnostic]:
+    """Finds text that YAML takes for syntax, such as the password in `password: !Passw0rd`."""
+    if isinstance(value, Text) and value.tag and len(path) == 2:
+        yield config.fault("YAML reads a value that starts with ! as a tag; put it in quotes", *path)
+    elif value is not None and value.swallowed:
+        yield config.fault(value.swallowed, *path)
+    elif isinstance(value, Entries | Items):
+        for step, item in value.items() if isinstance(value, Entries) else enumerate(value):
+            yield from _swallowed_texts(config, item, (*path, step))
 
 
 @cache

@@ -143,7 +143,7 @@ def _edited_entry(value: Value, edit: Change, schema: Schema, model: Value | Non
     is_text = isinstance(edit.value, Text) and edit.value.style == UNTYPED
     if edit.verb == "remove" or (edit.verb == "add" and (is_text or not is_scalar_entry)):
         return merge(edit.verb, value, edit.value, schema, findings)
-    new = fit(edit.value, schema, value if model is None and value else model, findings, is_entry=True)
+    new = fit(edit.value, schema, value if model is None and value else model, findings)
     if isinstance(value, Entries) and isinstance(new, Entries) and edit.verb == "assign":
         return overlay(value, new)
     return new

@@ -10,6 +10,7 @@ from krm_setters.kube.schemas import UNKNOWN, OpenApi, Schema
 from krm_setters.names import Name, holders, join_name, prefixes, split_name
 from krm_setters.setters.changes import Change, Origin
 from krm_setters.setters.config import Config
+from krm_setters.setters.fold import as_map
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.values import (
     Entries,
@@ -149,8 +150,8 @@ def with_defaults(value: Value | None, schema: Schema) -> Value | None:
     default: Value | None = schema.get("default")
     if value is None:
         value = default
-    elif isinstance(value, Entries) and isinstance(default, Entries):
-        value = overlay(overlay(Entries(), default), value).in_place_of(value)
+    elif isinstance(default, Entries) and (own := as_map(value)) is not None:
+        value = overlay(overlay(Entries(), default), own).in_place_of(value)
     if isinstance(value, Text) or not schema.layers:
         return value
     if isinstance(value, Items):

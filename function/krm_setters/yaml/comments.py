@@ -1,5 +1,6 @@
 """libyaml reports no comments: they lie in the gaps between nodes. This finds whose they are."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from krm_setters.yaml.slots import (
     entry_start,
     head_span,
     is_compact,
+    is_empty,
     line_end,
     line_start,
     starts_line,
@@ -82,10 +84,12 @@ def _is_content(text: str, node: Node, offset: int) -> bool:
 
 def beside_span(text: str, slot: Slot) -> tuple[int, int] | None:
     """The span of the comment beside a value, empty if it has none. None if none can stand there."""
-    if slot.in_flow or is_compact(text, slot):
+    if is_compact(text, slot) or (slot.in_flow and is_empty(slot.node)):
         return None
     head_end = head_span(text, slot)[1]
     end = line_end(text, head_end)
+    if slot.in_flow and not re.compile(r"[ \t]*,?(?:[ \t]*|[ \t]+#.*)").fullmatch(text, head_end, end):
+        return None
     start = text.find("#", head_end, end)
     return (start, end) if start >= 0 else (end, end)
 
@@ -105,6 +109,17 @@ def lines_above(text: str, slot: Slot, floor: int) -> list[int]:
     while line > floor:
         end, line = line, line_start(text, line - 1)
         if line < floor or text[line:end].lstrip()[:1] not in ("#", ""):
+            break
+        lines.append(line)
+    return lines[::-1]
+
+
+def paragraph_above(text: str, slot: Slot, floor: int) -> list[int]:
+    """Where the lines of the comment that touches an entry start. A blank line, a bare `#` or a rule ends it."""
+    lines: list[int] = []
+    for line in reversed(lines_above(text, slot, floor)):
+        words = text[line : line_end(text, line)].strip("#-=*_ \t")
+        if not words or not text.startswith(" " * slot.indent + "#", line):
             break
         lines.append(line)
     return lines[::-1]

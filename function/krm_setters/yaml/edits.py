@@ -77,7 +77,7 @@ def replace(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edi
     if isinstance(value, Text):
         head, body = _scalar(text, slot, value, end, layouts)
     elif slot.in_flow or not value or (isinstance(node, Collection) and node.flow):
-        head, body = inline(value, slot.in_flow) + _opening_comment(text, slot), []
+        head, body = _flow_collection(text, slot, value), []
     else:
         head, body = "", _block(text, slot, value, end, layouts)
     if not head:
@@ -181,9 +181,16 @@ def _replace_compact(text: str, slot: Slot, value: Value, layouts: GetLayout) ->
     return start, end, first + lines_at(text, end, indented(rest, column), value)
 
 
-def _opening_comment(text: str, slot: Slot) -> str:
-    """A comment after the opening bracket is the collection's own, so it outlives the elements."""
-    if slot.in_flow or not isinstance(slot.node, Collection) or not slot.node.flow:
-        return ""
-    start = content_start(text, slot.node) + 1
-    return text[start : skip(r"[ \t]+#[^\r\n]*", text, start)]
+def _flow_collection(text: str, slot: Slot, value: Items | Entries) -> str:
+    """A list or map in flow style. A comment after the old opening bracket is its own, so it outlives the elements."""
+    spelt, node = inline(value, slot.in_flow), slot.node
+    if not isinstance(node, Collection) or not node.flow:
+        return spelt
+    start = content_start(text, node) + 1
+    comment = text[start : skip(r"[ \t]+#[^\r\n]*", text, start)]
+    if not comment or not slot.in_flow:
+        return spelt + comment
+    # More may follow the closing bracket on its line, so the comment stays where it is.
+    opening = spelt.index("[" if isinstance(value, Items) else "{") + 1
+    margin = newline_of(text) + " " * (slot.key or node).start_mark.column
+    return spelt[:opening] + comment + (f"{margin}  {spelt[opening:-1]}" if value else "") + margin + spelt[-1]

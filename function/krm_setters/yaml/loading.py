@@ -1,5 +1,7 @@
 """Turns nodes into values, expanding aliases and merges."""
 
+import re
+from collections.abc import Container
 from functools import lru_cache
 
 from krm_setters.limits import MAX_ALIAS_NODES, MAX_DEPTH
@@ -12,11 +14,12 @@ from krm_setters.yaml.nodes import (
     Node,
     Scalar,
     YamlError,
+    descendants,
     parse,
     resolved,
     too_deep,
 )
-from krm_setters.yaml.slots import Slot, child_slots, content_end, is_block, line_end
+from krm_setters.yaml.slots import Slot, child_slots, content_end, is_empty, line_end
 from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, scalar_value
 
 _CHARS_PER_NODE = 100  # An aliased string counts by its length, since each copy of it will be written out.
@@ -26,11 +29,11 @@ def load(node: Node) -> Value:
     return _Loader().load(node, 0, None)
 
 
-def load_with_comments(text: str, slot: Slot) -> Value:
+def load_with_comments(text: str, slot: Slot, root: Node | None = None) -> Value:
+    """A value that someone typed, with its comments and its slips. `root` is the document, if that is more."""
     value = load(slot.node)
-    start = (slot.key or slot.node).start_mark.index if slot.path else 0
-    if text.find("#", start, slot.node.end_mark.index) >= 0:
-        _attach_comments(text, slot, value, 0)
+    aliased = {node.target for node in descendants(root or slot.node) if isinstance(node, Alias)} if "*" in text else ()
+    _annotate(text, slot, value, 0, aliased)
     return value
 
 
@@ -109,15 +112,33 @@ def repeated_key(key: Node, name: str) -> YamlError:
     return YamlError("duplicate-key", f"duplicate key {name!r}: a map may hold each key once", key.start_mark.index)
 
 
-def _attach_comments(text: str, slot: Slot, value: Value, floor: int) -> None:
-    if not is_block(slot.node) or isinstance(value, Text):
+def _annotate(text: str, slot: Slot, value: Value, floor: int, aliased: Container[Node]) -> None:
+    if isinstance(value, Text):
         return
     for child in child_slots(text, slot):
         step = child.path[-1]
         item = value.get(str(step)) if isinstance(value, Entries) else value[int(step)]
         if item is not None:
-            lines = (text[start : line_end(text, start)].strip() for start in lines_above(text, child, floor))
-            item.above = tuple(filter(None, lines))
-            item.beside = comment_beside(text, child)
-            _attach_comments(text, child, item, floor)
+            if not child.in_flow:
+                lines = (text[start : line_end(text, start)].strip() for start in lines_above(text, child, floor))
+                item.above = tuple(filter(None, lines))
+                item.beside = comment_beside(text, child)
+            item.swallowed = _swallowed(text, child, item, aliased)
+            _annotate(text, child, item, floor, aliased)
         floor = content_end(text, child.node)
+
+
+def _swallowed(text: str, slot: Slot, value: Value, aliased: Container[Node]) -> str:
+    """Why a value is probably not what was meant: to YAML, `#ff0000` is a comment and `&pear` an anchor."""
+    node = slot.node
+    if isinstance(value, Text) and node.anchor and node not in aliased:
+        return "YAML reads a value that starts with & as an anchor; put it in quotes"
+    if not is_empty(node):
+        return ""
+    if value.tag:
+        return "YAML reads a value that starts with ! as a tag; put it in quotes"
+    if re.match(r"#(?!kpt-set)[^\s#]", value.beside):
+        return "YAML reads a value that starts with # as a comment; put it in quotes"
+    if slot.key and slot.in_flow and ":" not in text[slot.key.end_mark.index : node.end_mark.index]:
+        return "an entry has no colon; if a comma is part of a value, put that value in quotes"
+    return ""

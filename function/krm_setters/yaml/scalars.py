@@ -21,6 +21,7 @@ _NUMBER = re.compile(
 )
 # Strings to Kubernetes, but not to every reader: base 60, timestamps, and numbers with stray underscores.
 _NUMBER_LIKE = r"(?i)[-+]?(?:\.inf|\.nan|\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?|(?=.*_)(?:0[xob][\da-f_]*|[_.]*))"
+_ORDINARY = r"0|-?(?:[1-9][0-9]*|(?:0|[1-9][0-9]*)\.[0-9]*[1-9])"
 _TIMESTAMP = r"\d{4}-\d\d?-\d\d?(?:[Tt \t]+\d\d?:.*)?"
 _RESERVED_WORDS = frozenset(word.lower() for word in (*NULLS, *BOOLEANS, "=", "<<"))
 _NEEDS_ESCAPE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
@@ -51,6 +52,13 @@ def plain_data(text: str) -> str | int | float | bool | None:
         case "number":
             return float(digits)
     return text
+
+
+def is_ordinary(text: str) -> bool:
+    """Whether an unquoted number or boolean reads back as it is typed, as 1.9 and true do, and 1.10 and no do not."""
+    digits = sum(map(str.isdigit, text))
+    # A float holds 15 digits, and an integer 18.
+    return text in ("true", "false") or (digits <= (15 if "." in text else 18) and bool(re.fullmatch(_ORDINARY, text)))
 
 
 def is_ambiguous(text: str) -> bool:

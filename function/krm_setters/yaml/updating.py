@@ -5,7 +5,7 @@ A map's entries are matched by key, a list's by their origin. Entries may go, ch
 
 from collections.abc import Callable
 
-from krm_setters.yaml.comments import lines_above
+from krm_setters.yaml.comments import paragraph_above
 from krm_setters.yaml.edits import Edit, GetLayout, layout_before, layouts_in, lines_at, replace, splice
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import (
@@ -162,11 +162,7 @@ def _block_removals(text: str, slot: Slot, pairs: _Pairs, has_more: bool) -> lis
             end = skip(rf"(?:(?:\r?\n *(?=\r?\n))*\r?\n {{{child.indent + 1},}}#[^\r\n]*)*", text, end)
             if kept and (above := _last_string(text, kept)):
                 end = _extend_over_blank_lines(text, above, end)
-            start = line_start(text, entry_start(text, child))
-            for line in reversed(lines_above(text, child, floor)):
-                if not text.startswith(" " * child.indent + "#", line):
-                    break
-                start = line
+            start = [*paragraph_above(text, child, floor), line_start(text, entry_start(text, child))][0]
             edits.append(_whole_lines(text, start, end, edits[-1][1] if edits else 0))
             if end == len(text) and kept and _last_string(text, kept) and not has_more:
                 edits.append((end, end, newline_of(text)))  # That line break is part of the string.

@@ -27,6 +27,7 @@ class _Annotated:
     beside = ""
     tag = ""  # Only tags that YAML itself does not define, such as `!Ref`.
     origin: Node | None = None
+    swallowed = ""  # Why YAML has probably taken some of the value's text for syntax.
 
     def in_place_of(self, other: Value) -> Self:
         """Takes over the comments and the origin of the value that this one was made from."""

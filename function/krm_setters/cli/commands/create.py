@@ -6,6 +6,7 @@ from krm_setters.cli.call import Call, WrongCall
 from krm_setters.cli.commands import Command
 from krm_setters.engine.collect import Given
 from krm_setters.engine.marking import Scope
+from krm_setters.hosts.folder import on_records
 from krm_setters.names import split_name
 from krm_setters.operations.create import create
 from krm_setters.setters.changes import argument
@@ -52,7 +53,7 @@ def _run(call: Call) -> int:
     operation = partial(create, values=values, scope=scope, type_=chosen.type, image=chosen.image)
     if chosen.path == "-":
         return call.change(partial(operation, records=False))
-    return call.change(call.directory.in_own_package(operation))
+    return call.change(on_records(call.directory, operation))
 
 
 COMMAND = Command(

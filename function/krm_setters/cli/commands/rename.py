@@ -4,6 +4,7 @@ from functools import partial
 from krm_setters.cli import options
 from krm_setters.cli.call import Call
 from krm_setters.cli.commands import Command
+from krm_setters.hosts.folder import on_records
 from krm_setters.names import split_name
 from krm_setters.operations.rename import rename
 
@@ -16,7 +17,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 
 def _run(call: Call) -> int:
-    return call.change(call.directory.in_own_package(partial(rename, old=call.options.name, new=call.options.new)))
+    return call.change(on_records(call.directory, partial(rename, old=call.options.name, new=call.options.new)))
 
 
 COMMAND = Command("rename a setter in markers and records", "rename . tag version", _add_arguments, _run)

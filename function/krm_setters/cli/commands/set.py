@@ -4,6 +4,7 @@ from functools import partial
 from krm_setters.cli import options
 from krm_setters.cli.call import Call, WrongCall
 from krm_setters.cli.commands import Command
+from krm_setters.hosts.folder import on_records
 from krm_setters.operations.set_values import set_values
 
 
@@ -18,7 +19,8 @@ def _run(call: Call) -> int:
     if not call.given.changes:
         raise WrongCall("give at least one name=value")
     changes = [change._replace(verb="overwrite") if change.gives_value else change for change in call.given.changes]
-    return call.change(call.directory.in_own_package(partial(set_values, changes=changes, image=call.options.image)))
+    operation = partial(set_values, changes=changes, image=call.options.image)
+    return call.change(on_records(call.directory, operation, [change.name for change in changes]))
 
 
 COMMAND = Command(
