@@ -1,8 +1,7 @@
 - id: krm-setters-check
   name: krm-setters check
-  description: Fails if a marked field disagrees with the recorded values. Give the package's folder in args.
+  description: Fails if a marked field disagrees with the recorded values. It checks every package of the repository.
   language: python
   entry: krm-setters check
-  args: [.]
   pass_filenames: false
   always_run: true

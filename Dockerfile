@@ -17,7 +17,8 @@ COPY --from=build /opt/krm-setters /opt/krm-setters
 RUN /opt/krm-setters/bin/python -m compileall -q -x '/tests?/|lib2to3' /opt/krm-setters/lib \
     "$(/opt/krm-setters/bin/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 ENV PATH=/opt/krm-setters/bin:$PATH
-USER nobody
+# A number, since Kubernetes cannot tell from a name that it is not root.
+USER 65534:65534
 WORKDIR /pkg
 
 # kpt passes no arguments, so each stand-in for a catalog image has its operation built in.

@@ -42,6 +42,7 @@ Code = Literal[
     "no-values",
     "not-carried-over",
     "not-marked",
+    "not-rendered",
     "not-resource-list",
     "not-selected",
     "old-marker",
@@ -56,6 +57,7 @@ Code = Literal[
     "unknown-setter",
     "unreadable",
     "unresolved-source",
+    "unused-outside",
     "unused-value",
     "values-differ",
 ]

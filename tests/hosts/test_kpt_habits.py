@@ -69,7 +69,7 @@ def test_a_marker_that_kpt_moved_past_an_anchor_is_refused(folder, body, value):
     before = folder.write({"app.yaml": f"{WIDGET}k: &x {M}\n{body}"}).files()
     done = process("kpt", "fn", "eval", "--exec", "krm-setters", "--", f"v={value}", cwd=folder.path)
     assert (done.code, folder.files()) == (1, before)
-    assert "kpt moved this marker" in done.err
+    assert "may have moved this marker" in done.err
 
 
 def test_a_marker_on_the_first_entry_of_an_anchored_map_works(folder):

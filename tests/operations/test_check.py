@@ -21,7 +21,7 @@ M = marked("v")
 def test_the_pre_commit_hook(folder, text, found):
     (hook,) = data((ROOT / ".pre-commit-hooks.yaml").read_text())[0]
     before = folder.write({"setters.yaml": config_map("v: a\n"), "a.yaml": text}).files()
-    done = folder.run(*shlex.split(hook["entry"])[1:], *hook["args"], code=int(bool(found)))
+    done = folder.run(*shlex.split(hook["entry"])[1:], code=int(bool(found)))
     assert (codes(done.err), folder.files()) == (found, before)
 
 

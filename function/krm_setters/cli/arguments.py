@@ -24,7 +24,7 @@ def run_command(words: list[str]) -> int:
     try:
         if not words or words[0] not in NAMES:
             _exit_without_command(words)
-        parser = command_parser(words[0])
+        parser = _command_parser(words[0])
         try:
             return command_named(words[0]).run(Call(_options(parser, words[1:])))
         except WrongCall as problem:
@@ -43,12 +43,16 @@ def _exit_without_command(words: list[str]) -> NoReturn:
     top.error("a command takes no `=`")
 
 
-def command_parser(name: str) -> ArgumentParser:
-    summary, example, add_arguments, _ = command_named(name)
+def _command_parser(name: str) -> ArgumentParser:
+    summary, example, _, _ = command_named(name)
     parser = _parser(f"krm-setters {name}", f"{summary[0].upper()}{summary[1:]}.", f"example:\n  krm-setters {example}")
-    parser.set_defaults(command=name, fn_config=[], output="text", dry_run=False)
-    add_arguments(parser)
+    add_command_arguments(parser, name)
     return parser
+
+
+def add_command_arguments(parser: ArgumentParser, name: str) -> None:
+    parser.set_defaults(command=name, files=[], env=[], set_file=[], fn_config=[], output="text", dry_run=False)
+    command_named(name).add_arguments(parser)
 
 
 def _parser(program: str, description: str, epilog: str) -> ArgumentParser:

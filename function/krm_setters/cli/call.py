@@ -1,12 +1,12 @@
 """One call of a command: where its files and values come from, and how its result is shown."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from krm_setters.cli.options import VERBS
-from krm_setters.cli.printing import Printer
+from krm_setters.cli.printing import Printer, print_as_json
 from krm_setters.cli.streams import read_stdin, run_function
 from krm_setters.diagnostics import Failure
 from krm_setters.engine.collect import Given
@@ -14,10 +14,10 @@ from krm_setters.engine.finish import Operation, Result, run
 from krm_setters.hosts.directory import Directory
 from krm_setters.hosts.envelope import Envelope, NotResourceList, open_envelope
 from krm_setters.hosts.folder import run_on_folder
-from krm_setters.hosts.outside import read_fn_config
 from krm_setters.hosts.reading import STDIN
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Source
+from krm_setters.setters.changes import Change, in_order_of_effect, parse_argument
 
 _LONG_RUN = 500  # Files.
 
@@ -29,16 +29,46 @@ class WrongCall(Exception):
 class Call:
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.directory = Directory(options.path)
+        self.move_to(options.path)
+
+    def move_to(self, path: str) -> None:
+        self.options.path, self.directory = path, Directory(path)
         self.printer = Printer(self.directory.path_of)
+
+    @property
+    def has_outside_values(self) -> bool:
+        return bool(self.options.files or self.options.env or self.options.set_file)
 
     @cached_property
     def given(self) -> Given:
-        options, order = self.options, list(VERBS.values())
-        changes = sorted(options.values, key=lambda change: order.index(change.verb))
+        """Later wins: the files in order, the environment, the arguments."""
+        options = self.options
+        arguments = list(map(parse_argument, options.values))
+        if None in arguments:
+            # The word may be a secret that lost its name, so it is not repeated.
+            raise WrongCall("write each value as name=value, name+=value or name-=value")
         if len(options.fn_config) > 1:
             raise WrongCall("--fn-config can be given only once")
-        return Given(changes, read_fn_config(options.fn_config[0]) if options.fn_config else None)
+        changes = self._outside_values() if self.has_outside_values else []
+        changes += in_order_of_effect(filter(None, arguments))
+        if not options.fn_config:
+            return Given(changes)
+        from krm_setters.hosts.outside import read_fn_config
+
+        return Given(changes, read_fn_config(options.fn_config[0]))
+
+    def _outside_values(self) -> list[Change]:
+        from krm_setters.hosts.outside import read_environment, read_file_value, read_values_file
+
+        options = self.options
+        pairs = [word.partition("=")[::2] for word in options.set_file]
+        if not all(map(all, pairs)):
+            raise WrongCall("--set-file takes NAME=FILE")
+        if [options.path, *options.files, *(path for _, path in pairs)].count("-") > 1:
+            raise WrongCall("stdin can be read only once")
+        changes = [change for path in options.files for change in read_values_file(path)]
+        changes += [change for prefix in options.env for change in read_environment(prefix, os.environ)]
+        return changes + [read_file_value(name, path) for name, path in pairs]
 
     @cached_property
     def _stdin(self) -> Source:
@@ -67,6 +97,8 @@ class Call:
 
     def change(self, operation: Operation) -> int:
         """Runs an operation, writes its result and says what changed."""
+        if self.options.output == "json":
+            return self._change_with_report(operation)
         result = self._run(operation, writes=not self.options.dry_run)
         self.printer.problems(result.diagnostics)
         if result.has_errors:
@@ -81,6 +113,16 @@ class Call:
             self.printer.changes(result.changes())
         return 0
 
+    def _change_with_report(self, operation: Operation) -> int:
+        from krm_setters.cli.json_reports import run_report
+        from krm_setters.engine.survey import with_differences
+
+        if self.options.path == "-":
+            raise WrongCall("--output json needs a folder or a file")
+        result = self._run(with_differences(operation), writes=not self.options.dry_run)
+        print_as_json(run_report(result, self.directory.path_of))
+        return int(result.has_errors)
+
     def conclude(self, result: Result) -> int:
         """Prints what an operation has to say after its output, and gives the exit code."""
         sys.stdout.write(result.output)
@@ -92,7 +134,7 @@ class Call:
         if self.options.path == "-" and not self.envelope:
             return run(operation, Snapshot([self._stdin]))
         if self.options.path == "-":
-            raise WrongCall("on a ResourceList, `get` and the options of `create` are not available")
+            raise WrongCall("on a ResourceList, `get`, `build` and the options of `create` are not available")
         try:
             return run_on_folder(self.directory, operation, writes, is_strict, _with_progress)
         except Failure as failure:

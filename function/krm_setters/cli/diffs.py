@@ -1,4 +1,4 @@
-"""The unified diff of `--dry-run`."""
+"""The unified diff of `--dry-run` and `diff`."""
 
 import re
 import sys
@@ -12,12 +12,21 @@ _CONTEXT = 3
 _WINDOW = 100  # Lines.
 
 
+def file_diffs(result: Result, path_of: Callable[[str], str]) -> Iterator[tuple[str | None, str | None, list[str]]]:
+    """The two paths and the hunks of each file. Lines are compared as they are, and given with their secrets hidden."""
+    comparisons = result.comparisons()
+    masked = result.masker() if comparisons else str
+    for pair in comparisons:
+        old, new = (_lines(source.text if source else "") for source in pair)
+        old_shown, new_shown = (_lines(masked(source) if source else "") for source in pair)
+        old_path, new_path = (path_of(source.name) if source else None for source in pair)
+        yield old_path, new_path, list(_hunks(old, new, old_shown, new_shown))
+
+
 def print_diffs(result: Result, path_of: Callable[[str], str]) -> None:
-    """Prints what a run would write. Lines are compared as they are, and printed with their secrets hidden."""
-    for old, new, old_shown, new_shown in result.masked_edits():
-        path = printable(path_of(new.name))
-        print(f"--- {path if old else '/dev/null'}\n+++ {path}")
-        for line in _hunks(_lines(old.text if old else ""), _lines(new.text), _lines(old_shown), _lines(new_shown)):
+    for old_path, new_path, lines in file_diffs(result, path_of):
+        print(f"--- {printable(old_path or '/dev/null')}\n+++ {printable(new_path or '/dev/null')}")
+        for line in lines:
             body = line.rstrip("\r\n")
             ending = line[len(body) :] if line.endswith("\n") else "\n\\ No newline at end of file\n"
             sys.stdout.write(coloured(printable(body), line[0], sys.stdout) + ending)

@@ -1,20 +1,17 @@
 """The arguments that several commands take."""
 
 import os
-import re
 from argparse import ArgumentParser, ArgumentTypeError
+from functools import partial
 
 from krm_setters.names import split_name
-from krm_setters.setters.changes import Change, Verb, argument
-
-VERBS: dict[str, Verb] = {"": "assign", "+": "add", "-": "remove"}  # In the order in which they take effect.
 
 
 def add_path(parser: ArgumentParser, takes_stdin: bool = False, takes_file: bool = True) -> None:
     def path(word: str) -> str:
         if word == "-" and not takes_stdin:
             raise ArgumentTypeError("this command cannot read stdin")
-        if "=" in word and not os.path.exists(word):
+        if is_value(word):
             raise ArgumentTypeError("it comes before the values; write . for this folder")
         if not takes_file and os.path.isfile(word):
             raise ArgumentTypeError("it must be a folder")
@@ -24,16 +21,20 @@ def add_path(parser: ArgumentParser, takes_stdin: bool = False, takes_file: bool
     parser.add_argument("path", type=path, metavar="PATH", help=f"{what}; - for stdin" if takes_stdin else what)
 
 
+def is_value(word: str) -> bool:
+    return "=" in word and not os.path.exists(word)
+
+
 def add_values(parser: ArgumentParser) -> None:
-    parser.add_argument("values", nargs="*", type=_change, default=[], metavar="name=value", help="also with += and -=")
+    parser.add_argument("values", nargs="*", default=[], metavar="name=value", help="also with += and -=")
+    add_outside_values(parser)
 
 
-def _change(word: str) -> Change:
-    found = re.fullmatch(r"(?s)([^=]+?)([+-]?)=(.*)", word)
-    if not found:
-        # The word may be a secret that lost its name, so it is not repeated.
-        raise ArgumentTypeError("write each value as name=value, name+=value or name-=value")
-    return argument(found[1], VERBS[found[2]], found[3])
+def add_outside_values(parser: ArgumentParser) -> None:
+    add = partial(parser.add_argument, action="append")
+    add("-f", "--values", dest="files", metavar="FILE", help="a YAML, JSON or .env file of values; - for stdin")
+    add("--env", metavar="PREFIX", help="take values from the variables PREFIX_NAME")
+    add("--set-file", metavar="NAME=FILE", help="take one value from the text of a file")
 
 
 def add_name(parser: ArgumentParser) -> None:

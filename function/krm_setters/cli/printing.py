@@ -29,27 +29,28 @@ class Printer:
         """`path_of` turns a source's name into the path that the user knows it by."""
         self.path_of = path_of
 
-    def problems(self, diagnostics: Iterable[Diagnostic]) -> None:
-        for found in self._reports(diagnostics):
-            severity = coloured(found.severity, found.severity, sys.stderr)
-            print(f"{printable(found.where)}: {severity}: {printable(found.what)} [{found.code}]", file=sys.stderr)
+    def reports(self, diagnostics: Iterable[Diagnostic]) -> list[Report]:
+        return [report(found, self.path_of) for found in diagnostics if found.severity != "info"]
 
-    def findings(self, diagnostics: Iterable[Diagnostic], style: str) -> None:
-        """Prints problems for a person, for a script, or as GitHub's annotations."""
-        if style == "json":
-            print_as_json([without_nones(found._asdict()) for found in self._reports(diagnostics)])
-        elif style == "github":
-            sys.stdout.writelines(map(_annotation, self._reports(diagnostics)))
-        else:
-            self.problems(diagnostics)
+    def problems(self, diagnostics: Iterable[Diagnostic]) -> None:
+        print_findings(self.reports(diagnostics), "text")
 
     def changes(self, diagnostics: Iterable[Diagnostic]) -> None:
         for found in (report(diagnostic, self.path_of) for diagnostic in diagnostics):
             line = found._replace(column=None, message=found.message.lstrip())
             print(printable(f"{line.where}: {line.what}"))
 
-    def _reports(self, diagnostics: Iterable[Diagnostic]) -> list[Report]:
-        return [report(found, self.path_of) for found in diagnostics if found.severity != "info"]
+
+def print_findings(reports: list[Report], style: str) -> None:
+    """Prints problems for a person, for a script, or as GitHub's annotations."""
+    if style == "json":
+        print_as_json([without_nones(found._asdict()) for found in reports])
+    elif style == "github":
+        sys.stdout.writelines(map(_annotation, reports))
+    else:
+        for found in reports:
+            severity = coloured(found.severity, found.severity, sys.stderr)
+            print(f"{printable(found.where)}: {severity}: {printable(found.what)} [{found.code}]", file=sys.stderr)
 
 
 def print_as_json(data: object) -> None:
@@ -63,9 +64,25 @@ def without_nones(entries: dict[str, object]) -> dict[str, object]:
 
 
 def _annotation(found: Report) -> str:
-    values = without_nones({"file": found.file, "line": found.line, "col": found.column, "title": found.code})
+    values = without_nones(
+        {
+            "file": found.file and _from_checkout(found.file),
+            "line": found.line,
+            "col": found.column,
+            "title": found.code,
+        }
+    )
     properties = ",".join(f"{key}={_escaped(str(value), '%:,')}" for key, value in values.items())
     return f"::{found.severity} {properties}::{_escaped(found.what, '%')}\n"
+
+
+def _from_checkout(path: str) -> str:
+    """A path from the root of the repository, which is where GitHub looks for it, whichever folder the step runs in."""
+    folder = os.path.abspath(path)
+    while folder != (folder := os.path.dirname(folder)):
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return os.path.relpath(path, folder)
+    return os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE", "."))
 
 
 def _escaped(text: str, specials: str) -> str:

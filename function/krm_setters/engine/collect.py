@@ -1,17 +1,19 @@
-"""Step 2, collect: every source of values, as one ordered stack of changes."""
+"""Step 2, collect: every source of values, as one ordered stack of changes for each package."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from krm_setters.names import Name
+from krm_setters.diagnostics import Failure, error
+from krm_setters.names import Name, NameSet, join_names
 from krm_setters.package.pipeline import Step
-from krm_setters.package.snapshot import Snapshot, Stack
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.package.stack import Stack
 from krm_setters.setters.changes import Change
 from krm_setters.setters.config import Config
 from krm_setters.setters.layer import Layer
 
-Route = Callable[[Snapshot, Stack, Name], list[Layer]]  # The layers that a value from outside joins.
+Route = Callable[[Snapshot, Stack, Change], list[Layer]]  # The layers that a value from outside joins.
 
 
 def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
@@ -22,10 +24,10 @@ def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
     return [layer for layer in own if layer.knows(name)] or (seeing_all or own)[-1:]
 
 
-def wherever_known(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
-    """The name's homes, and the subpackages that know it, which may derive other values from it."""
-    knowing = [layer for layer in stack.steps if layer.knows(name)]
-    return list(dict.fromkeys([*knowing, *homes_of(snapshot, stack, name)]))
+def wherever_known(snapshot: Snapshot, stack: Stack, change: Change) -> list[Layer]:
+    """The setter's homes, and the subpackages that know it, which may derive other values from it."""
+    knowing = [layer for layer in stack.steps if layer.knows(change.name)]
+    return list(dict.fromkeys([*knowing, *homes_of(snapshot, stack, change.name)]))
 
 
 class Given(NamedTuple):
@@ -39,15 +41,66 @@ class Given(NamedTuple):
 def collect(snapshot: Snapshot, given: Given) -> Stack:
     if given.config:
         step = Step("")
-        return Stack({snapshot.layer_of(step, given.config).extended(given.changes): step}, [])
+        return Stack({snapshot.layer_of(step, given.config).extended(given.changes): step})
+    stack = snapshot.records
     if not given.changes:
-        return snapshot.records
-    stack = Stack(dict(snapshot.records.steps), snapshot.records.problems)
+        return stack
     if not stack.layers_of(snapshot.root):
         step = Step(snapshot.root)
-        stack.steps[snapshot.layer_of(step, Config())] = step
+        own = {snapshot.layer_of(step, Config()): step}
+        stack = stack.with_steps(own | stack.steps if snapshot.renders_parents_first else stack.steps | own)
     joining: dict[Layer, list[Change]] = defaultdict(list)
     for change in given.changes:
-        for layer in given.route(snapshot, stack, change.name):
+        for layer in given.route(snapshot, stack, change):
             joining[layer].append(change)
-    return stack._replace(steps={layer.extended(joining[layer]): step for layer, step in stack.steps.items()})
+    return stack.with_steps({layer.extended(joining[layer]): step for layer, step in stack.steps.items()})
+
+
+class Shares(NamedTuple):
+    """A run's outside values, dealt out to the packages that have those setters."""
+
+    by_package: list[tuple[Snapshot, Given]]
+    left_over: list[Change]
+
+
+def share_out(snapshot: Snapshot, given: Given) -> Shares:
+    """Raises Failure if a variable fits two setters."""
+    parts = [snapshot] if given.config else snapshot.parts
+    if not given.changes:
+        return Shares([(part, given) for part in parts], [])
+    layers = {part: list(collect(part, Given(config=given.config)).steps) for part in parts}
+    changes = list(_with_setters_for_variables(given.changes, layers))
+    by_package: list[tuple[Snapshot, Given]] = []
+    taken: set[Name] = set()
+    for part in parts:
+        marked = NameSet([*part.marked_names, *(name for problem in part.marker_problems for name in problem.setters)])
+        own = [c for c in changes if marked.touches(c.name) or any(layer.knows(c.name) for layer in layers[part])]
+        by_package.append((part, given._replace(changes=own)))
+        taken.update(change.name for change in own)
+    return Shares(by_package, [change for change in changes if change.name not in taken])
+
+
+def _with_setters_for_variables(changes: Sequence[Change], layers: dict[Snapshot, list[Layer]]) -> Iterator[Change]:
+    """A variable names the setter that matches it with letter case and `-._` ignored."""
+    by_letters: dict[str, set[Name]] = defaultdict(set)
+    if any(change.origin.variable for change in changes):
+        for name in _all_names(layers):
+            by_letters[_letters(name)].add(name)
+    for change in changes:
+        names = sorted(by_letters[_letters(change.name)]) if change.origin.variable else []
+        if len(names) > 1:
+            message = f"the variable {change.origin.variable} fits {join_names(names)}; give the one you mean by name"
+            raise Failure(error("name-in-use", message, change.origin.place))
+        yield change._replace(name=names[0]) if names else change
+
+
+def _all_names(layers: dict[Snapshot, list[Layer]]) -> Iterator[Name]:
+    for snapshot, own in layers.items():
+        yield from snapshot.marked_names
+        for layer in own:
+            yield from (*layer.inputs, *layer.schema.properties, *layer.schema.required)
+            yield from (change.name for change in layer.changes)
+
+
+def _letters(name: Name) -> str:
+    return "".join(name).lower().translate(str.maketrans("", "", "-._"))

@@ -36,6 +36,11 @@ class Decision(NamedTuple):
         return bool(self.findings) and has_errors(finding for _, finding in self.findings)
 
     @property
+    def stays(self) -> bool:
+        """Whether the field holds its value already."""
+        return self.new is self.old and not self.is_refused and not self.is_for_list
+
+    @property
     def changes(self) -> bool:
         return self.new is not self.old and not self.is_refused
 

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
-from krm_setters.engine.outcome import Outcome, change_text
+from krm_setters.engine.outcome import Difference, Outcome, change_text
 from krm_setters.kube.fitting import shown
 from krm_setters.kube.resources import documents_in, without_host_annotations
+from krm_setters.names import Name
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.yaml.comments import surroundings
 from krm_setters.yaml.nodes import YamlError
+from krm_setters.yaml.values import Value
 
 if TYPE_CHECKING:
     from krm_setters.engine.rows import Row
 
 Operation = Callable[[Snapshot], Outcome]
-_SEVERITIES = ("error", "warning", "info")
 
 
 def run(operation: Operation, snapshot: Snapshot) -> "Result":
@@ -31,6 +32,14 @@ def run(operation: Operation, snapshot: Snapshot) -> "Result":
     return Result(snapshot, outcome)
 
 
+class FieldChange(NamedTuple):
+    place: Place
+    names: tuple[Name, ...]
+    old: Value | None
+    new: Value | None
+    is_secret: bool
+
+
 class Result:
     """All that a host may show or write. Only `edited` and `output` can hold a secret."""
 
@@ -41,7 +50,9 @@ class Result:
         self._secrets = Secrets(snapshots, [layer for index in outcome.indexes for layer in index.layers], is_cut_short)
         self._outcome = Outcome() if self.has_errors else outcome
         finished = dict.fromkeys(self._secrets.redact(_placed(found)) for found in diagnostics)
-        self.diagnostics = sorted(finished, key=lambda found: _SEVERITIES.index(found.severity))
+        # Hosts may show only the first few: the problems, or else a listing before the warnings about it.
+        order = ("error", "info", "warning") if outcome.rows else ("error", "warning", "info")
+        self.diagnostics = sorted(finished, key=lambda found: order.index(found.severity))
         self.edited, self.output = self._outcome.edited, self._outcome.output
 
     @classmethod
@@ -54,7 +65,14 @@ class Result:
         return (self.edited.get(name) or self.snapshot.sources[name]).file_text
 
     def rows(self) -> list["Row"]:
-        return [row.hidden() if self._secrets.hides([row.name], row.texts()) else row for row in self._outcome.rows]
+        """The rows of a listing. Equal secrets get equal stand-ins, so that they can still be grouped."""
+        stand_ins: dict[tuple[Name, str], int] = {}
+        rows = []
+        for row in self._outcome.rows:
+            if self._secrets.hides([row.name], row.texts()):
+                row = row.hidden(stand_ins.setdefault((row.name, change_text(row.value)), len(stand_ins)))
+            rows.append(row)
+        return rows
 
     def fields_set(self) -> Iterator[Diagnostic]:
         """The value of each field that one reaches, changed or not."""
@@ -83,15 +101,33 @@ class Result:
             changes.append(Diagnostic("info", "field-set", verb, Place(self.edited[name])))
         return changes
 
-    def masked_edits(self) -> Iterator[tuple[Source | None, Source, str, str]]:
-        """Each edited file before and after, then the same two texts without their secrets."""
+    def field_changes(self) -> Iterator[FieldChange]:
+        for field, value, old in self._outcome.changes:
+            place, names = field.place, field.pattern.names
+            is_secret = self._secrets.hides(names, change_text(old, value)) or self._secrets.is_in_a_secret(place)
+            yield FieldChange(place, names, None if is_secret else old, None if is_secret else value, is_secret)
+
+    def differences(self) -> list[Difference]:
+        found = self._outcome.differences
+        return [
+            d._replace(old=None, new=None, is_secret=True)
+            if self._secrets.hides([d.name], change_text(d.old, d.new))
+            else d
+            for d in found
+        ]
+
+    def comparisons(self) -> list[tuple[Source | None, Source | None]]:
+        """Each file that differs, before and after."""
+        edits = [(self.snapshot.sources.get(name), new) for name, new in sorted(self.edited.items())]
+        return [*edits, *self._outcome.compared]
+
+    def masker(self) -> Callable[[Source], str]:
+        """Gives the text of a compared file without its secrets."""
         from krm_setters.secrets.masking import Masker
 
         after = self.snapshot.with_sources(self.edited.values())
-        masker = Masker(self._secrets.including(after), self._outcome.withheld)
-        for name, new in sorted(self.edited.items()):
-            old = self.snapshot.sources.get(name)
-            yield old, new, masker.masked(old) if old else "", masker.masked(new)
+        compared = [self.snapshot.subset(filter(None, side), "") for side in zip(*self._outcome.compared, strict=True)]
+        return Masker(self._secrets.including([after, *compared]), self._outcome.withheld).masked
 
 
 def _placed(diagnostic: Diagnostic) -> Diagnostic:

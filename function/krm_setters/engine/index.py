@@ -1,6 +1,5 @@
 """The index: which value reaches a field, and from where. Every command asks here."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -9,7 +8,8 @@ from krm_setters.kube.schemas import UNKNOWN, Schema
 from krm_setters.markers.fields import Field
 from krm_setters.names import Name, NameSet, holders, is_within
 from krm_setters.package.files import folders_of
-from krm_setters.package.snapshot import Snapshot, Stack
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.package.stack import Stack
 from krm_setters.setters.changes import Change, Origin
 from krm_setters.setters.fold import Setting, fold
 from krm_setters.setters.layer import Layer
@@ -30,9 +30,7 @@ class Index:
         self.layers: Reach = tuple(stack.steps)
         self.problems: list[Diagnostic] = [problem for layer in self.layers for problem in layer.problems]
         self._selected, self._before = selected, before
-        self._by_folder: dict[str, list[Layer]] = defaultdict(list)
-        for layer, step in stack.steps.items():
-            self._by_folder[step.folder].append(layer)
+        self._positions = {layer: position for position, layer in enumerate(self.layers)}
         self._by_file: dict[str, Reach] = {}
         self._computed: dict[tuple[Layer, int], list[Change]] = {}
         self._settings: dict[tuple[Layer, Name, bool], Setting | None] = {}
@@ -50,11 +48,13 @@ class Index:
     def reaching(self, field: Field) -> Reach:
         file = field.resource.file
         if file not in self._by_file:
-            around = [layer for folder in folders_of(file) for layer in self._by_folder.get(folder, ())]
-            self._by_file[file] = tuple(sorted(around, key=self.layers.index))
+            around = [layer for folder in folders_of(file) for layer in self.stack.layers_of(folder)]
+            self._by_file[file] = tuple(sorted(around, key=self._positions.__getitem__))
         if not self._selected:
             return self._by_file[file]
-        resource = field.source.name, field.resource.address
+        # kpt selects a List in a file as a whole.
+        address = field.resource.address
+        resource = field.source.name, address if self.snapshot.is_resource_list else address[:1]
         return tuple(la for la in self._by_file[file] if la not in self._selected or resource in self._selected[la])
 
     def setting(self, name: Name, reach: Reach, takes_entries: bool = True) -> Setting | None:
@@ -68,6 +68,10 @@ class Index:
                 if found.value is not None:
                     break
         return found
+
+    def giver(self, name: Name, reach: Reach, takes_entries: bool) -> Layer | None:
+        """The layer that has the last word on a setter."""
+        return next((layer for layer in reversed(reach) if self.setting(name, (layer,), takes_entries)), None)
 
     def declared(self, name: Name, reach: Reach) -> Schema:
         return next((schema for layer in reversed(reach) if (schema := layer.schema.of(name)).layers), UNKNOWN)

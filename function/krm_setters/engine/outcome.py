@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from krm_setters.diagnostics import Diagnostic
 from krm_setters.engine.index import Index
 from krm_setters.markers.fields import Field
+from krm_setters.names import Name
 from krm_setters.places import Source
 from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.values import Text, Value, string
@@ -22,6 +23,16 @@ class Assignment(NamedTuple):
     old: Value | None  # None if the field held the value already.
 
 
+class Difference(NamedTuple):
+    """A setter that has two values: in two packages, or before and after a run."""
+
+    name: Name
+    package: str  # Empty if it differs alike wherever it is.
+    old: Value | None
+    new: Value | None
+    is_secret: bool = False
+
+
 class Outcome:
     def __init__(self, diagnostics: Iterable[Diagnostic] = (), index: Index | None = None) -> None:
         self.diagnostics = list(diagnostics)
@@ -29,8 +40,21 @@ class Outcome:
         self.edited: dict[str, Source] = {}
         self.assignments: list[Assignment] = []
         self.rows: list[Row] = []
+        self.differences: list[Difference] = []
+        self.compared: list[tuple[Source | None, Source | None]] = []  # Files to show a diff of, besides the edits.
         self.output = ""  # What the user asked to have printed, secret or not.
         self.withheld: dict[Source, tuple[int, int]] = {}  # Text in which a secret could stand in any spelling.
+
+    @classmethod
+    def joined(cls, outcomes: Iterable["Outcome"]) -> "Outcome":
+        """The outcomes of several packages or steps, as one."""
+        total = cls()
+        for outcome in outcomes:
+            total.diagnostics += outcome.diagnostics
+            total.indexes += outcome.indexes
+            total.edited |= outcome.edited
+            total.assignments += outcome.assignments
+        return total
 
     @property
     def changes(self) -> list[Assignment]:

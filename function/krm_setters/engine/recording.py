@@ -9,14 +9,14 @@ from krm_setters.engine.rows import Row, Rows
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.merging import merge, typed_change, with_keys
 from krm_setters.kube.schemas import UNKNOWN, Schema
-from krm_setters.names import Name, holders, is_within, join_name
+from krm_setters.names import Name, holders, join_name
 from krm_setters.package.record_editor import RecordEditor, Section, edit_records
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.changes import Change
 from krm_setters.setters.fold import Setting, as_map, fold
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.loading import as_collection
-from krm_setters.yaml.values import Entries, Items, Text, Value, string, value_at
+from krm_setters.yaml.values import Entries, Items, Text, Value, overlay, string, value_at
 
 
 def record(
@@ -25,7 +25,7 @@ def record(
     """The snapshot with the changes in its records. `rows` say what the setters were before."""
     routed: dict[Layer, list[Change]] = defaultdict(list)
     for change in changes:
-        for layer in route(snapshot, snapshot.records, change.name):
+        for layer in route(snapshot, snapshot.records, change):
             routed[layer].append(change)
 
     def write(editor: RecordEditor) -> None:
@@ -42,7 +42,7 @@ class _Recorder:
         keys = self.name[len(self.row.name) :] if self.row else ()
         self.schema = self.row.schema.at(*keys) if self.row else editor.layer.schema.of(self.name)
         self.model = value_at(self.row.value, *keys) if self.row else None
-        if not self.row and any(name != self.name and is_within(name, self.name) for name in rows):
+        if not self.row and rows.has_entries(self.name):
             self.model = Entries()  # Its entries are marked, so it is a map.
         self.findings = Findings()
 
@@ -51,7 +51,14 @@ class _Recorder:
             self._forget_merges()
             if self.row and self.row.name != self.name:
                 self._start_from_fields(self.row)
-            self.editor.data.put(self.name, self._typed(), self.schema)
+            value, old = self._typed(), self.editor.data.get(self.name)
+            if self.change.verb == "assign" and isinstance(old, Entries) and isinstance(value, Entries):
+                value = overlay(old, value)
+            if value.kind == "null" and not self.editor.has_merges:
+                self.findings.append(
+                    ((), error("invalid-value", "a ConfigMap cannot record null; use an ApplySetters"))
+                )
+            self.editor.data.put(self.name, value, self.schema)
         else:
             self._record_merge()
         uses = sorted(self.row.uses, key=lambda use: use.agrees) if self.row else []
@@ -81,7 +88,7 @@ class _Recorder:
     def _start_from_fields(self, row: Row) -> None:
         """Records a list or map as its fields hold it, unless something gives it a value."""
         layer = self.editor.layer
-        setting = fold(row.name, (layer.changes[position] for position in layer.positions(row.name)), True)
+        setting = fold(row.name, layer.changes_of(row.name), True)
         if self.editor.data.get(row.name) is not None or (setting and setting.value is not None):
             return
         if row.value is None or not all(use.agrees for use in row.uses):
@@ -93,7 +100,7 @@ class _Recorder:
         """An `add` or `remove` changes the value in `data`. If that has none, or not all of it, it is kept as it is."""
         editor, layer = self.editor, self.editor.layer
         if editor.has_merges:
-            givers = (layer.changes[position] for position in layer.positions(self.name))
+            givers = layer.changes_of(self.name)
             is_own = all(change.origin.kind == "record" for change in givers) and editor.data.get(self.name) is not None
             self._keep_merge(is_own)
             if not is_own:

@@ -15,7 +15,9 @@ from krm_setters.markers.fields import Field, FieldId
 from krm_setters.package.files import is_inside
 from krm_setters.package.links import FieldFinder, sources_read_by
 from krm_setters.package.pipeline import KPTFILE
-from krm_setters.package.snapshot import Snapshot, Stack
+from krm_setters.package.selecting import whole_documents
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.package.stack import Stack
 from krm_setters.setters.layer import Layer
 
 _NAMING_PATHS = (("metadata", "name"), ("metadata", "namespace"))
@@ -48,7 +50,7 @@ def _index(snapshot: Snapshot, stack: Stack, fields: Sequence[Field], finder: Fi
     for position, (layer, step) in enumerate(stack.steps.items()):
         if step.has_selectors:
             # Selectors see names and labels as the steps before them leave those.
-            earlier = Index(snapshot, Stack(dict(list(stack.steps.items())[:position]), []), dict(selected), before)
+            earlier = Index(snapshot, Stack(dict(list(stack.steps.items())[:position])), dict(selected), before)
             metadata = [f for f in fields if f.path[0] == "metadata" and is_inside(f.resource.file, step.folder)]
             if position and metadata:
                 compute_values(earlier, finder)
@@ -59,13 +61,12 @@ def _index(snapshot: Snapshot, stack: Stack, fields: Sequence[Field], finder: Fi
 
 
 def _selection(snapshot: Snapshot, stack: Stack, layer: Layer) -> Selection:
-    step, found = stack.steps[layer], Selection()
-    for source in dict.fromkeys(f.place.outermost().source for f in snapshot.fields):
-        if source.shape != "file" or is_inside(source.name, step.folder):
+    step, packages, found = stack.steps[layer], snapshot.kptfiles.keys(), Selection()
+    for source in snapshot.covered:
+        if snapshot.scan(source).fields and (source.shape != "file" or is_inside(source.name, step.folder)):
             with reading(source):
-                found |= {
-                    (source.name, document.resource.address) for document in filter(step.sees, documents_in(source))
-                }
+                documents = whole_documents(source) if source.shape == "file" else documents_in(source)
+                found.update((source.name, d.resource.address) for d in documents if step.sees(d, packages))
     return found
 
 

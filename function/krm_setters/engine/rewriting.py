@@ -26,6 +26,16 @@ _Holder = TypeVar("_Holder", Field, Layer)
 Replacement = Callable[[Placeholder, _Holder], str | Placeholder | None]
 
 
+def in_each_package(
+    snapshot: Snapshot, old: Name, new: Name | None, change: Callable[["Rewriter"], Outcome]
+) -> Outcome:
+    """Makes a change in each package that has the setter."""
+    rewriters = [Rewriter(part, old, new) for part in snapshot.parts]
+    if not any(rewriter.has_setter for rewriter in rewriters):
+        return Outcome(unknown_setters(snapshot, [old], [name for rewriter in rewriters for name in rewriter.rows]))
+    return Outcome.joined(change(rewriter) for rewriter in rewriters if rewriter.has_setter)
+
+
 class Rewriter:
     def __init__(self, snapshot: Snapshot, old: Name, new: Name | None) -> None:
         self.snapshot, self.index = snapshot, resolve(snapshot, Given())
@@ -35,11 +45,17 @@ class Rewriter:
     def is_recorded(self, name: Name) -> bool:
         return any(layer.knows(name) for layer in self.index.layers)
 
+    @property
+    def has_setter(self) -> bool:
+        old = self.renaming.old
+        return bool(
+            self.rows.whole_map_around(old) or any(map(self.renaming.covers, self.rows)) or self.is_recorded(old)
+        )
+
     def refusals(self) -> Iterator[Diagnostic]:
         old, new, _ = self.renaming
-        if not (self.rows.whole_map_around(old) or any(map(self.renaming.covers, self.rows)) or self.is_recorded(old)):
-            yield from unknown_setters(self.snapshot, [old], self.rows)
-        elif self.snapshot.is_partial and self.is_recorded(old):
+        yield from self.index.stack.missing
+        if self.snapshot.is_partial and self.is_recorded(old):
             message = f"other files may use the recorded {join_name(old)!r}; give the folder as the path"
             yield error("name-in-use", message)
         for row in filter(None, map(self.rows.whole_map_around, filter(None, (old, new)))):

@@ -1,7 +1,7 @@
 """The index by setter: each one's value and origin, and what its fields hold."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, suggestions
@@ -18,10 +18,13 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.changes import Origin
 from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
+from krm_setters.setters.layer import Layer
+from krm_setters.yaml.comments import paragraph_above
 from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import Scalar
+from krm_setters.yaml.slots import line_end, slot_at
 from krm_setters.yaml.spelling import display
-from krm_setters.yaml.values import Text, Value, identity, string, value_at
+from krm_setters.yaml.values import Text, Value, identity, string
 
 _TYPE_NAMES = {"integer": "int", "number": "float", "boolean": "bool", "array": "array", "object": "object"}
 
@@ -31,6 +34,9 @@ class Use(NamedTuple):
     held: Value | None  # What the setter holds in this field. None if the pattern does not tell.
     expected: Value | None  # What reaches it. Subpackages and selectors can give one setter several values.
     agrees: bool
+    is_explained: bool  # Whether the whole field is what its setters make of it.
+    giver: Layer | None
+    origin: Origin | None
 
 
 class Row(NamedTuple):
@@ -41,6 +47,7 @@ class Row(NamedTuple):
     origin: Origin | None  # None if the value is only read from the fields.
     uses: list[Use]
     schema: Schema
+    package: str  # The folder of the package that gives the value.
     is_secret: bool = False
 
     @property
@@ -52,9 +59,9 @@ class Row(NamedTuple):
         values = {id(value): value for value in (self.value, *(use.held for use in self.uses)) if value is not None}
         return "\n".join(map(display, values.values()))
 
-    def hidden(self) -> "Row":
+    def hidden(self, stand_in: int) -> "Row":
         uses = [use._replace(held=None, expected=None) for use in self.uses]
-        return self._replace(value=None if self.value is None else Text(""), uses=uses, is_secret=True)
+        return self._replace(value=None if self.value is None else Text(str(stand_in)), uses=uses, is_secret=True)
 
 
 class Rows(dict[Name, Row]):
@@ -63,7 +70,7 @@ class Rows(dict[Name, Row]):
     def __init__(self, index: Index) -> None:
         """Raises Failure if the records or the marked files cannot be read."""
         snapshot = index.snapshot
-        if has_errors(problems := [*index.stack.problems, *snapshot.ignored_markers]):
+        if has_errors(problems := [*index.stack.broken, *snapshot.ignored_markers]):
             raise Failure(*problems)
         fields: dict[Name, list[Field]] = defaultdict(list)
         for field in snapshot.fields:
@@ -76,6 +83,11 @@ class Rows(dict[Name, Row]):
                 self[name] = reader.row(name, [])
         for name in sorted(self, key=join_name):
             self[name] = self.pop(name)
+        self._holders = {holder for name in self for holder in holders(name)}
+
+    def has_entries(self, name: Name) -> bool:
+        """Whether some setters are entries of this one."""
+        return name in self._holders
 
     def whole_map_around(self, name: Name) -> Row | None:
         """The outermost map around a setter that a field holds whole."""
@@ -93,11 +105,9 @@ def unknown_setters(snapshot: Snapshot, names: list[Name], known: Iterable[Name]
     return errors and errors + snapshot.ignored_markers
 
 
-def is_alike(left: Value | None, right: Value | None) -> bool:
-    """Whether two values are the same. Scalars go by their text."""
-    if left is None or right is None or isinstance(left, Text):
-        return left == right
-    return left is right or identity(left) == identity(right)
+def likeness(value: Value | None) -> Hashable:
+    """Equal for values that are the same. Scalars go by their text."""
+    return None if value is None else str(value) if isinstance(value, Text) else identity(value)
 
 
 def _recorded_names(index: Index) -> Iterator[Name]:
@@ -124,17 +134,44 @@ class _Reader:
         declared = index.declared(name, (*index.layers, *(reaches[0] if fields else ())))
         schema = index.snapshot.types.of(whole[0][0]).over(declared) if whole else declared
         is_open = not fields or any(map(takes_entries, fields))
-        settings = {reach: index.setting(name, reach, is_open) for reach in (*reaches, index.layers)}
-        values = {reach: _typed(s, declared, schema, model) for reach, s in settings.items() if s}
-        reach = next(iter(values), None)
-        setting, value = (None, in_fields) if reach is None else (settings[reach], values[reach])
-        uses = [
-            self._use(name, field, own, values.get(reach, None if setting else value))
-            for field, own, reach in zip(fields, held, reaches, strict=True)
-        ]
-        kind = declared.type or (value.kind if value is not None else "")
-        description = declared.get("description") or ""
-        return Row(name, value, _TYPE_NAMES.get(kind, "str"), description, setting and setting.origin, uses, schema)
+        givers = {reach: index.giver(name, reach, is_open) for reach in (*reaches, index.layers)}
+        settings = {reach: setting for reach in givers if (setting := index.setting(name, reach, is_open))}
+        values = {reach: _typed(setting, declared, schema, model) for reach, setting in settings.items()}
+        first = next(iter(settings), None)
+        value = in_fields if first is None else values[first]
+        uses = []
+        for field, own, reach in zip(fields, held, reaches, strict=True):
+            expected = values.get(reach, None if settings else value)
+            origin = settings[reach].origin if reach in settings else None
+            uses.append(Use(field, own, expected, *self._agreement(name, field, own, expected), givers[reach], origin))
+        kind = _TYPE_NAMES.get(declared.type or (value.kind if value is not None else ""), "str")
+        giver = None if first is None else givers[first]
+        package = index.stack.steps[giver].folder if giver else index.snapshot.root
+        description = declared.get("description") or self._comment_on(name)
+        return Row(name, value, kind, description, settings[first].origin if first else None, uses, schema, package)
+
+    def _comment_on(self, name: Name) -> str:
+        """The paragraph of comment above the setter's record, less the lines that are for programs."""
+        for layer in reversed(self.index.layers):
+            document = layer.config.document
+            places = [
+                c.origin.place
+                for c in layer.changes_of(name)
+                if c.name == name and c.origin.kind in ("record", "derived")
+            ]
+            if (
+                document
+                and places
+                and places[0]
+                and (slot := slot_at(document.source.text, document.slot, places[0].path))
+            ):
+                text = document.source.text
+                lines = [text[start : line_end(text, start)].strip("# \t") for start in paragraph_above(text, slot, 0)]
+                if words := " ".join(
+                    line for line in lines if not line.startswith(("kpt-set", "renovate:", "yamllint "))
+                ):
+                    return words
+        return ""
 
     def _held(self, field: Field, name: Name) -> Value | None:
         with reading(field.source):
@@ -146,21 +183,21 @@ class _Reader:
         text = held_text(field.pattern, value, Placeholder(name), self.values.known.of_field(field))
         return None if text is None else string(text)
 
-    def _use(self, name: Name, field: Field, held: Value | None, expected: Value | None) -> Use:
-        node = field.slot.node
-        if expected is None:
-            is_agreed = True
-        elif not field.pattern.sole_name:
+    def _agreement(self, name: Name, field: Field, held: Value | None, expected: Value | None) -> tuple[bool, bool]:
+        """Whether the field agrees with this setter, and whether it does with all of its setters at once."""
+        node, decision = field.slot.node, self.values.decide(field)
+        stays = decision is not None and decision.stays
+        if stays or expected is None:
+            return True, stays
+        if field.pattern.sole_name:
+            is_agreed = not decision and likeness(held) == likeness(expected)
+        else:
             is_agreed = (
                 isinstance(node, Scalar)
                 and isinstance(expected, Text)
                 and agrees(field.pattern, node.value, {Placeholder(name): expected})
             )
-        elif decision := self.values.decide(field):
-            is_agreed = decision.new is decision.old and not decision.is_refused and not decision.is_for_list
-        else:
-            is_agreed = is_alike(held, expected)
-        return Use(field, held, expected, is_agreed)
+        return is_agreed, is_agreed and not decision
 
 
 def _typed(setting: Setting, declared: Schema, schema: Schema, model: Value | None) -> Value | None:
@@ -173,27 +210,3 @@ def _typed(setting: Setting, declared: Schema, schema: Schema, model: Value | No
         typed = setting.applied_to(old, declared if isinstance(model, Text) else schema, findings)
     is_faithful = not isinstance(typed, Text) or typed == value or typed.kind == "boolean"
     return typed if is_faithful and not has_errors(finding for _, finding in findings) else value
-
-
-def value_of(name: Name, index: Index, rows: Rows) -> Value:
-    """A setter's one value: what reaches its fields, or else what they hold. Raises Failure."""
-    text, row = join_name(name), rows.get(name) or rows.whole_map_around(name)
-    if problems := [problem for problem in index.problems if NameSet(problem.setters).touches(name)]:
-        raise Failure(*problems)
-    if not row:
-        setting = index.setting(name, index.layers)
-        if not setting or setting.value is None:
-            raise Failure(*unknown_setters(index.snapshot, [name], rows))
-        return setting.value
-    for use in row.uses:
-        if row.origin and use.expected is not None and not is_alike(use.expected, row.value):
-            message = f"{text!r} is recorded with another value for this field than for the first"
-            raise Failure(error("values-differ", message, use.field.place, name))
-        if not row.origin and not use.agrees:
-            message = f"{text!r} has no recorded value, and its fields disagree"
-            raise Failure(error("values-differ", message, use.field.place, name))
-    value = value_at(row.value, *name[len(row.name) :])
-    if value is None:
-        place = row.uses[0].field.place if row.uses else None
-        raise Failure(error("missing-value", f"the setter {text!r} has no value", place, name))
-    return value

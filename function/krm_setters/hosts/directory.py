@@ -42,6 +42,8 @@ class Directory:
     def __init__(self, path: str) -> None:
         self.root, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
         self.file_names = {KPTFILE}  # The files that are read besides YAML.
+        self.reads_all_json = False  # Otherwise only where kpt would.
+        self.left_out: set[str] = set()  # Real paths.
         self.stamps: dict[str, str] = {}  # Of the files that were read.
         self._allowance = MAX_INPUT_BYTES
 
@@ -94,13 +96,15 @@ class Directory:
         with_kptfile = {posixpath.dirname(name) for name in self.all_files if posixpath.basename(name) == KPTFILE}
         yaml, json = [], []
         for name in self._listing.files:
+            if self.left_out and os.path.join(self._real_root, name) in self.left_out:
+                continue
             if (
                 name.endswith(_YAML)
                 or posixpath.basename(name) in self.file_names
                 or (name.lower().endswith(_YAML) and with_kptfile.isdisjoint(folders_of(name)))
             ):
                 yaml.append(name)
-            elif name.endswith(".json") and not with_kptfile.isdisjoint(folders_of(name)):
+            elif name.endswith(".json") and (self.reads_all_json or not with_kptfile.isdisjoint(folders_of(name))):
                 json.append(name)
         return yaml, json
 

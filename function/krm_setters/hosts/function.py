@@ -9,7 +9,8 @@ from krm_setters.engine.collect import Given
 from krm_setters.engine.finish import run
 from krm_setters.engine.outcome import Outcome
 from krm_setters.hosts.envelope import Envelope
-from krm_setters.hosts.kpt_habits import moved_markers, protect_comments_from_kpt
+from krm_setters.hosts.kpt_habits import protect_comments_from_kpt
+from krm_setters.hosts.moved_markers import moved_markers
 from krm_setters.hosts.results import spell_results
 from krm_setters.names import split_name
 from krm_setters.operations.apply import apply
@@ -30,7 +31,7 @@ def respond(envelope: Envelope, given: Given, command: str = "apply") -> Respons
         config = given.config or (read_config(document) if document else Config())
         name = command if config.kind == "ConfigMap" else OPERATIONS[config.kind]
         outcome = _operate(name, snapshot, given._replace(config=config), config)
-        outcome.diagnostics += moved_markers(outcome)
+        outcome.diagnostics += moved_markers(snapshot, outcome)
         if not has_errors(outcome.diagnostics):
             protect_comments_from_kpt(snapshot, outcome)
         return outcome
@@ -54,7 +55,7 @@ def _operate(name: str, snapshot: Snapshot, given: Given, config: Config) -> Out
         case "list":
             from krm_setters.operations.list_setters import list_as_results
 
-            return list_as_results(snapshot)
+            return list_as_results(snapshot, Given(given.changes))
         case "check":
             from krm_setters.operations.check import check
 

@@ -6,13 +6,10 @@ marker changes sides both get it, and the spare is printed on the next field. A 
 copy. Without its ids an item is not copied into at all, but a detached header comment is lost: that is the last resort.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
 
-from krm_setters.diagnostics import Diagnostic, error, warning
+from krm_setters.diagnostics import error, warning
 from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import ANNOTATIONS, ID_ANNOTATIONS, Document, documents_in, without_host_annotations
 from krm_setters.markers.fields import Field
@@ -20,8 +17,8 @@ from krm_setters.markers.scanning import CANDIDATE
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.yaml.comments import beside_span, comment_beside, lines_above
 from krm_setters.yaml.edits import Edit, layouts_in, splice
-from krm_setters.yaml.loading import load, unpacked
-from krm_setters.yaml.nodes import Alias, Collection, Scalar, YamlError, lookup
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Alias, Collection, Scalar, lookup
 from krm_setters.yaml.slots import (
     Slot,
     body_span,
@@ -32,7 +29,6 @@ from krm_setters.yaml.slots import (
     is_block_string,
     is_empty,
     line_end,
-    line_start,
     newline_of,
     slot_at,
     starts_line,
@@ -44,39 +40,6 @@ from krm_setters.yaml.values import Entries, Text, Value, entries_at, is_same
 
 class _NeedsIdsDropped(Exception):
     pass
-
-
-def moved_markers(outcome: Outcome) -> Iterator[Diagnostic]:
-    """Refuses a marker that kpt has moved from `key: &anchor # marker` to the first entry below."""
-    items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
-    with_anchors = {name for name, source in outcome.edited.items() if "&" in source.text}
-    for field, value, old in outcome.changes:
-        may_be_moved = field.source.name in with_anchors and field.pattern.sole_name
-        if not may_be_moved or not re.fullmatch(r"[^#]*&[^#]*", _line_above(field)):
-            continue
-        item, path = items(field.source).get(field.resource.address), field.path[:-1]
-        holders = (item and slot_at(field.source.text, item.slot, p) for p in (path, path[:-1]))
-        anchored = next((slot.node for slot in holders if slot and slot.node.anchor), None)
-        if item and _has_ids(item) and anchored and old is not None and _is_meant_for(load(anchored), value, old):
-            message = "kpt moved this marker here from after the anchor above; remove that anchor, or use flow style"
-            yield error("moved-marker", message, field.place, *field.pattern.names)
-
-
-def _line_above(field: Field) -> str:
-    start = line_start(field.source.text, field.comment)
-    return field.source.text[line_start(field.source.text, max(start - 1, 0)) : start]
-
-
-def _is_meant_for(holder: Value, value: Value, old: Value) -> bool:
-    """Whether the value is more like the anchored list or map than like the field that has its marker."""
-    with suppress(YamlError):
-        new, was = unpacked(value), unpacked(old)
-        if not isinstance(new, Text) and new.kind == holder.kind:
-            keys = entries_at(new).keys()
-            return isinstance(was, Text) or (
-                keys.isdisjoint(entries_at(was)) and not keys.isdisjoint(entries_at(holder))
-            )
-    return False
 
 
 def protect_comments_from_kpt(snapshot: Snapshot, outcome: Outcome) -> None:
@@ -93,7 +56,7 @@ def protect_comments_from_kpt(snapshot: Snapshot, outcome: Outcome) -> None:
         before, after, edits = snapshot.sources[name], outcome.edited[name], []
         for old_item, new_item in zip(documents_in(before), documents_in(after), strict=True):
             fields = fields_by_item.get(old_item.resource.address)
-            if fields and _has_ids(old_item):
+            if fields and has_ids(old_item):
                 try:
                     edits += _Item(old_item, new_item).guard(fields)
                 except _NeedsIdsDropped:
@@ -106,7 +69,7 @@ def protect_comments_from_kpt(snapshot: Snapshot, outcome: Outcome) -> None:
         outcome.edited[name] = after.with_text(splice(after.text, edits))
 
 
-def _has_ids(item: Document) -> bool:
+def has_ids(item: Document) -> bool:
     """Whether kpt sent the item, and will copy comments into it."""
     return any(lookup(item.node, *ANNOTATIONS, key) for key in ID_ANNOTATIONS)
 

@@ -1,12 +1,22 @@
-"""Values from outside the package."""
+"""Values from outside the package: files, the environment, and other packages. Each becomes changes like arguments."""
 
-from krm_setters.diagnostics import Failure, reading
-from krm_setters.hosts.directory import cannot
-from krm_setters.hosts.reading import OUTSIDE, read_source
+import io
+import os
+import sys
+from collections.abc import Iterator, Mapping
+
+from krm_setters.diagnostics import Failure, error, reading
+from krm_setters.hosts.directory import Directory, cannot
+from krm_setters.hosts.locking import turn_on
+from krm_setters.hosts.reading import OUTSIDE, STDIN, read_source
 from krm_setters.kube.resources import documents_in
 from krm_setters.package.pipeline import only_config
+from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
+from krm_setters.setters.changes import Change, Origin, argument
 from krm_setters.setters.config import OPERATIONS, Config
+from krm_setters.setters.values_file import changes_in
+from krm_setters.yaml.values import UNTYPED, Text
 
 
 def read_fn_config(path: str) -> Config:
@@ -18,7 +28,64 @@ def read_fn_config(path: str) -> Config:
     return config
 
 
+def read_values_file(path: str) -> list[Change]:
+    source, name = _read(path), os.path.basename(path)
+    is_dotenv = name.endswith(".env") or name.startswith(".env.")
+    return list(_dotenv_changes(source) if is_dotenv else changes_in(source))
+
+
+def _dotenv_changes(source: Source) -> Iterator[Change]:
+    from dotenv.parser import parse_stream
+
+    source, offset = source.with_text(source.text.replace("\r\n", "\n")), 0
+    for binding in parse_stream(io.StringIO(source.text)):
+        spelt = binding.original.string
+        place = Place(source, offset + len(spelt) - len(spelt.lstrip()))
+        offset += len(spelt)
+        if binding.error or (binding.key and binding.value is None):
+            raise Failure(error("syntax", "a line of a dotenv file is NAME=value, with its quotes closed", place))
+        if binding.key and binding.value is not None:
+            yield Change(
+                (binding.key,), "assign", Text(binding.value, UNTYPED), Origin("file", place, variable=binding.key)
+            )
+
+
+def read_environment(prefix: str, variables: Mapping[str, str]) -> Iterator[Change]:
+    prefix = prefix.removesuffix("_") + "_"
+    for variable in sorted(variables):
+        if variable.startswith(prefix):
+            text = variables[variable]
+            if any("\ud800" <= char <= "\udfff" for char in text):
+                raise Failure(error("encoding", f"the variable {variable} is not UTF-8"))
+            origin = Origin("environment", variable=variable)
+            yield Change((variable.removeprefix(prefix),), "assign", Text(text, UNTYPED), origin)
+
+
+def read_file_value(name: str, path: str) -> Change:
+    return argument(name, "assign", _read(path).text)
+
+
+def read_other_package(path: str) -> Snapshot:
+    """A package to compare with or take values from. Its files are named by their whole paths."""
+    directory = Directory(path)
+    folder = OUTSIDE + os.path.normpath(directory.root)
+
+    def moved(source: Source) -> Source:
+        return Source(f"{folder}/{source.name}", source.text)
+
+    try:
+        with turn_on(directory.root, writes=False):
+            read = directory.read()
+    except Failure as failure:
+        found = [(problem, problem.place) for problem in failure.diagnostics]
+        raise Failure(*(d._replace(place=p and p._replace(source=moved(p.source))) for d, p in found)) from None
+    context = [f"{folder}/{name}" for name in read.context]
+    return Snapshot(map(moved, read.sources.values()), context, read.is_partial, folder)
+
+
 def _read(path: str) -> Source:
+    if path == "-":
+        return read_source(STDIN, sys.stdin.buffer)
     try:
         with open(path, "rb") as file:
             return read_source(OUTSIDE + path, file)

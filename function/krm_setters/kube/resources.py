@@ -11,8 +11,8 @@ from krm_setters.yaml.slots import Slot, child_slots, is_empty
 from krm_setters.yaml.values import Entries, Value, entries_at, string_at
 
 _INTERNAL = "internal.config.kubernetes.io/"
-_PATH = ("config.kubernetes.io/path", f"{_INTERNAL}path")
-_INDEX = ("config.kubernetes.io/index", f"{_INTERNAL}index")
+PATH_ANNOTATIONS = ("config.kubernetes.io/path", f"{_INTERNAL}path")
+INDEX_ANNOTATIONS = ("config.kubernetes.io/index", f"{_INTERNAL}index")
 _PACKAGE_PATH = f"{_INTERNAL}package-path"
 ID_ANNOTATIONS = ("config.k8s.io/id", f"{_INTERNAL}id")
 ANNOTATIONS = ("metadata", "annotations")
@@ -35,6 +35,10 @@ class Document(NamedTuple):
     def value(self) -> Value:
         return load(self.node)
 
+    def value_at(self, *keys: str) -> Value | None:
+        node = lookup(self.node, *keys)
+        return load(node) if node else None
+
     def place(self, node: Node | None = None, path: Path = ()) -> Place:
         return Place(self.source, (node or self.node).start_mark.index, self.resource, path)
 
@@ -47,7 +51,9 @@ def is_named(resource: Resource, reference: Value) -> bool:
 
 def is_host_annotation(key: object) -> bool:
     """Whether kpt or kustomize keeps its books in this annotation."""
-    return key in (*_PATH, *_INDEX, *ID_ANNOTATIONS) or str(key).startswith((_INTERNAL, "internal.config.k8s.io/"))
+    return key in (*PATH_ANNOTATIONS, *INDEX_ANNOTATIONS, *ID_ANNOTATIONS) or str(key).startswith(
+        (_INTERNAL, "internal.config.k8s.io/")
+    )
 
 
 def without_host_annotations(value: Value, path: Path) -> Value:
@@ -110,8 +116,11 @@ def identify(source: Source, node: Node, address: Path) -> Resource:
     file, index, package = source.name, int(address[0]), ""
     if source.shape != "file":
         annotations = lookup(metadata, "annotations")
-        file, digits, package = texts_in(annotations, (_PATH[1], _INDEX[1], _PACKAGE_PATH))
-        file, digits = file or text_at(annotations, _PATH[0]), digits or text_at(annotations, _INDEX[0])
+        file, digits, package = texts_in(annotations, (PATH_ANNOTATIONS[1], INDEX_ANNOTATIONS[1], _PACKAGE_PATH))
+        file, digits = (
+            file or text_at(annotations, PATH_ANNOTATIONS[0]),
+            digits or text_at(annotations, INDEX_ANNOTATIONS[0]),
+        )
         index = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
         file = f"{package}/{file}" if package else file
     api_version, kind = texts_in(node, ("apiVersion", "kind"))

@@ -32,6 +32,11 @@ class Pattern(NamedTuple):
         return tuple([placeholder.name for placeholder in self.placeholders])
 
     @property
+    def readable_names(self) -> tuple[Name, ...]:
+        """The setters whose values can be read back from a field."""
+        return self.names
+
+    @property
     def sole_name(self) -> Name | None:
         """The setter, if the pattern is one setter alone."""
         return self.placeholders[0].name if self.literals == ("", "") else None

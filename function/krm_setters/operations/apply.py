@@ -2,35 +2,36 @@
 
 from collections.abc import Iterator
 
-from krm_setters.diagnostics import Diagnostic, has_errors, warning
-from krm_setters.engine.collect import Given
+from krm_setters.diagnostics import Diagnostic, warning
+from krm_setters.engine.collect import Given, share_out
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.plan import plan
 from krm_setters.engine.resolve import resolve
-from krm_setters.engine.violations import unused_values
+from krm_setters.engine.unused import unused_values
 from krm_setters.package.pipeline import unknown_mutators
 from krm_setters.package.snapshot import Snapshot
 
 
 def apply(snapshot: Snapshot, given: Given) -> Outcome:
+    shares = share_out(snapshot, given)
+    outcome = Outcome.joined(_apply_to_package(part, own) for part, own in shares.by_package)
+    outcome.diagnostics += unused_values(outcome.indexes, shares.left_over)
+    if given.config and not given.config.document and not given.changes:
+        outcome.diagnostics.append(warning("no-values", "no values were given, so nothing was set"))
+    elif snapshot.fields and not given.changes and not any(i.layers or i.stack.problems for i in outcome.indexes):
+        outcome.diagnostics.append(warning("no-values", "the package records no values; give some as name=value"))
+    return outcome
+
+
+def _apply_to_package(snapshot: Snapshot, given: Given) -> Outcome:
     index = resolve(snapshot, given)
     outcome = plan(index, snapshot.fields)
-    outcome.diagnostics = [
-        *index.stack.problems,
-        *index.problems,
-        *_marker_problems(index),
-        *outcome.diagnostics,
-        *unused_values(index, "warning" if snapshot.is_resource_list else "error"),
-    ]
+    outcome.diagnostics = [*index.stack.problems, *index.problems, *_marker_problems(index), *outcome.diagnostics]
     if given.config:
         outcome.diagnostics += _changed_records(snapshot, outcome)
-        if not given.config.document and not given.changes:
-            outcome.diagnostics.append(warning("no-values", "no values were given, so nothing was set"))
-    elif not has_errors(index.stack.problems):
+    elif not index.stack.problems:
         outcome.diagnostics += unknown_mutators(snapshot.mutators)
-        if not index.layers and snapshot.fields:
-            outcome.diagnostics.append(warning("no-values", "the package records no values; give some as name=value"))
     return outcome
 
 

@@ -7,7 +7,7 @@ from krm_setters.engine.collect import Given, homes_of
 from krm_setters.engine.marking import Marking, Scope, Wanted, documents_to_mark
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.resolve import resolve
-from krm_setters.engine.rows import Rows, is_alike
+from krm_setters.engine.rows import Rows, likeness
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import Schema
@@ -38,6 +38,9 @@ def create(
     image: str | None = None,
     records: bool = True,
 ) -> Outcome:
+    if snapshot.is_repository:
+        packages = ", ".join(part.root for part in snapshot.parts if part.root in snapshot.packages)
+        raise Failure(error("io", f"this folder is no package, so it cannot record a value; give one of {packages}"))
     rows = Rows(resolve(snapshot, Given()))
     wanted = {
         name: _wanted(name, _value_in_field(snapshot, name, scope) if value is None else value, type_)
@@ -48,7 +51,7 @@ def create(
     for name, want in wanted.items():
         meant = [marking.found[name]] if name in marking.found else [want.collection, Text(want.text or "")]
         row = rows.get(name)
-        if row and row.value is not None and not any(is_alike(row.value, value) for value in meant):
+        if row and row.value is not None and likeness(row.value) not in map(likeness, meant):
             message = f"the setter {join_name(name)!r} exists, with another value; `krm-setters set` changes it"
             outcome.diagnostics.append(error("name-in-use", message, row.uses[0].field.place if row.uses else None))
     if not marking.found and not has_errors(outcome.diagnostics):

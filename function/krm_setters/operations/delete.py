@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from krm_setters.diagnostics import Diagnostic, error
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.partial_patterns import KnownValues
-from krm_setters.engine.rewriting import Rewriter
+from krm_setters.engine.rewriting import Rewriter, in_each_package
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Placeholder
 from krm_setters.markers.splitting import held_text
@@ -19,7 +19,10 @@ from krm_setters.yaml.values import Text
 
 
 def delete(snapshot: Snapshot, name: Name) -> Outcome:
-    rewriter = Rewriter(snapshot, name, None)
+    return in_each_package(snapshot, name, None, _delete)
+
+
+def _delete(rewriter: Rewriter) -> Outcome:
     index, known = rewriter.index, KnownValues(rewriter.index)
     if problems := [*rewriter.refusals(), *_exposures(rewriter)]:
         return Outcome(problems, index)

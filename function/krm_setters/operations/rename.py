@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from krm_setters.diagnostics import Diagnostic, error
 from krm_setters.engine.outcome import Outcome
-from krm_setters.engine.rewriting import Rewriter
+from krm_setters.engine.rewriting import Rewriter, in_each_package
 from krm_setters.markers.patterns import Placeholder, whole
 from krm_setters.names import Name, is_within, join_name
 from krm_setters.package.snapshot import Snapshot
 
 
 def rename(snapshot: Snapshot, old: Name, new: Name) -> Outcome:
-    rewriter = Rewriter(snapshot, old, new)
+    return in_each_package(snapshot, old, new, lambda rewriter: _rename(rewriter, old, new))
+
+
+def _rename(rewriter: Rewriter, old: Name, new: Name) -> Outcome:
     if problems := [*rewriter.refusals(), *_refusals(rewriter, new)]:
         return Outcome(problems, rewriter.index)
 

@@ -1,122 +1,133 @@
-"""set: applies values as `apply` would, but only where they reach, and records them."""
+"""set: records values in each package that has them, and sets the fields that they reach."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
-from krm_setters.engine.collect import Given, collect, homes_of
+from krm_setters.engine.collect import Given, homes_of, share_out
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
-from krm_setters.engine.plan import plan
-from krm_setters.engine.recording import record
 from krm_setters.engine.resolve import resolve
-from krm_setters.engine.rows import Rows, unknown_setters
-from krm_setters.markers.fields import Field
+from krm_setters.engine.rows import Rows, likeness, unknown_setters
+from krm_setters.engine.survey import Survey
+from krm_setters.engine.unused import unused_shared_values
+from krm_setters.engine.updating import update_package
+from krm_setters.kube.fitting import shown
 from krm_setters.names import Name, NameSet, holders, join_name, join_names
-from krm_setters.package.editing import new_record
-from krm_setters.package.links import links_in, spread
-from krm_setters.package.snapshot import Snapshot, Stack
-from krm_setters.setters.changes import Change
+from krm_setters.package.files import folders_of
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.package.stack import Stack
+from krm_setters.setters.changes import Change, Origin
 from krm_setters.setters.layer import Layer
 
 
-def set_values(snapshot: Snapshot, changes: Sequence[Change], image: str | None = None) -> Outcome:
-    before = resolve(snapshot, Given())
-    rows = Rows(before)
-    if problems := list(_refusals(before, rows, [change.name for change in changes])):
-        return Outcome(problems, before)
-    ready = snapshot.with_sources(new_record(snapshot, snapshot.root, image))
-    given = Given(changes, route=_homes)
-    reached = _reached_names(ready, collect(ready, given), changes)
-    fields = _fields_of(ready, reached)
-    index = resolve(ready, given, fields)
-    outcome = plan(index, fields)
-    outcome.diagnostics += [p if _concerns(p, reached) else p._replace(severity="warning") for p in index.problems]
-    if has_errors(outcome.diagnostics):
-        return outcome
-    after = record(ready.with_sources(outcome.edited.values()), changes, _homes, rows, outcome.diagnostics)
-    if not has_errors(outcome.diagnostics):
-        outcome.diagnostics += _read_back(after, reached, NameSet(change.name for change in changes))
-        outcome.diagnostics += _newly_overridden(after, rows, reached)
-        outcome.diagnostics += _left_behind(snapshot, reached)
-    outcome.edited = after.changed_from(snapshot)
-    return outcome
+def set_values(
+    snapshot: Snapshot, changes: Sequence[Change], image: str | None = None, in_all: bool = False
+) -> Outcome:
+    """`in_all` allows it where the packages of a repository record different values."""
+    shares, checks = share_out(snapshot, Given(changes)), Outcome()
+    route = partial(_records_for, is_repository=snapshot.is_repository)
+    work: list[tuple[Snapshot, Given, Rows]] = []
+    taken: set[Name] = set()
+    for part, given in shares.by_package:
+        if given.changes or not snapshot.is_repository:
+            index = resolve(part, Given())
+            rows = Rows(index)
+            own = [change for change in given.changes if _is_setter(change.name, index, rows)]
+            checks.indexes.append(index)
+            checks.diagnostics += [*index.stack.missing, *_derived_among(own, index)]
+            if snapshot.is_repository and part.root not in snapshot.packages:
+                checks.diagnostics += _outside_packages(part, own)
+            elif own:
+                work.append((part, Given(own, route=route), rows))
+                taken.update(change.name for change in own)
+    unknown = [c for _, given in shares.by_package for c in given.changes if c.name not in taken] + shares.left_over
+    if shared := [change for change in unknown if change.origin.is_shared]:
+        checks.diagnostics.append(unused_shared_values(shared))
+    named = dict.fromkeys(change.name for change in unknown if not change.origin.is_shared)
+    checks.diagnostics += unknown_setters(snapshot, list(named), snapshot.marked_names)
+    if snapshot.is_repository and not in_all:
+        checks.diagnostics += [found for name in sorted(taken) for found in _differing_records(name, checks.indexes)]
+    if has_errors(checks.diagnostics):
+        return checks
+    return Outcome.joined([checks, *(update_package(part, given, rows, image) for part, given, rows in work)])
 
 
-def _refusals(index: Index, rows: Rows, names: list[Name]) -> Iterator[Diagnostic]:
-    listed, unknown = NameSet(rows), []
-    for name in dict.fromkeys(names):
+def promote(
+    snapshot: Snapshot, other: Snapshot, names: Sequence[Name], image: str | None = None, in_all: bool = False
+) -> Outcome:
+    """Sets setters to the values that they have in another package."""
+    survey, named = Survey(other, Given()), NameSet(names)
+    layers = [layer for part in snapshot.parts for layer in part.records.steps]
+    # A derived value follows its inputs, where those come along.
+    follow = {c.name for la in layers for c in la.changes if c.pattern and all(map(named.touches, c.pattern.names))}
+    changes = [Change(n, "overwrite", survey.value_of(n), Origin("argument")) for n in names if n not in follow]
+    return Outcome.joined([survey.outcome(), set_values(snapshot, changes, image, in_all)])
+
+
+def _is_setter(name: Name, index: Index, rows: Rows) -> bool:
+    is_entry = any(rows[holder].type == "object" for holder in holders(name) if holder in rows)
+    return name in rows or is_entry or rows.has_entries(name) or any(layer.knows(name) for layer in index.layers)
+
+
+def _derived_among(changes: list[Change], index: Index) -> Iterator[Diagnostic]:
+    for name in dict.fromkeys(change.name for change in changes):
         for layer in index.stack.layers_of(index.snapshot.root):
-            for change in (layer.changes[position] for position in layer.positions(name)):
+            for change in layer.changes_of(name):
                 if change.pattern and change.name == name:
                     message = f"{join_name(name)} is derived from {join_names(change.pattern.names)}; set that"
                     yield error("invalid-value", message, change.origin.place)
-        is_entry = any(rows[holder].type == "object" for holder in holders(name) if holder in rows)
-        if not (listed.holds(name) or is_entry or any(layer.knows(name) for layer in index.layers)):
-            unknown.append(name)
-    yield from unknown_setters(index.snapshot, unknown, rows)
 
 
-def _homes(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
-    """The records for a setter. For one file, not those whose selectors leave it out."""
-    homes = homes_of(snapshot, stack, name)
-    if not snapshot.is_partial:
-        return homes
-    documents = [document for source in snapshot.covered for document in snapshot.documents(source)]
-    return [layer for layer in homes if any(map(stack.steps[layer].sees, documents))] or homes
+def _outside_packages(snapshot: Snapshot, changes: list[Change]) -> Iterator[Diagnostic]:
+    names = NameSet(change.name for change in changes)
+    fields = {field.source.name: field for field in reversed(snapshot.fields) if names.touches_any(field.pattern.names)}
+    for field in reversed(fields.values()):
+        yield warning("not-selected", "this file is in no package, so nothing records its values", field.place)
 
 
-def _reached_names(snapshot: Snapshot, stack: Stack, changes: Sequence[Change]) -> NameSet:
-    """The setters that are set, and those that are derived or read from them."""
-    return spread((change.name for change in changes), links_in(snapshot, list(stack.steps), with_wiring=True))
-
-
-def _fields_of(snapshot: Snapshot, names: NameSet) -> list[Field]:
-    return [field for field in snapshot.fields if names.touches_any(field.pattern.names)]
-
-
-def _concerns(problem: Diagnostic, names: NameSet) -> bool:
-    return not problem.setters or names.touches_any(problem.setters)
-
-
-def _read_back(after: Snapshot, reached: NameSet, named: NameSet) -> Iterator[Diagnostic]:
-    """Refuses the change if `apply` would undo it, and names the other setters that `apply` would change."""
-    index = resolve(after, Given())
-    applied = plan(index, after.fields)
-    yield from index.stack.problems
-    drifted: list[Name] = []
-    for field, _, _ in applied.changes:
-        recorded = after.records.setter_at(field)
-        if recorded and named.touches(recorded) and not reached.touches_any(field.pattern.names):
-            message = (
-                f"this value is itself marked, and would be set back; set {join_names(field.pattern.names)} instead"
+def _differing_records(name: Name, indexes: list[Index]) -> Iterator[Diagnostic]:
+    """One error for each package, if they record different values: one of them may be production."""
+    found = [
+        setting
+        for index in indexes
+        for layer in index.layers
+        if (setting := index.setting(name, (layer,))) and not _follows_another(index.snapshot, layer, name)
+    ]
+    if len({likeness(setting.value) for setting in found}) > 1:
+        yield error(
+            "values-differ", f"the packages record different values for {join_name(name)!r}; give --all to set each"
+        )
+        for value, _, origin in found:
+            text = "" if value is None else shown(value)
+            yield Diagnostic(
+                "error", "values-differ", "here it is" if text else "here it is changed", origin.place, (name,), text
             )
-            yield error("invalid-value", message, field.place)
-        else:
-            drifted += field.pattern.names
-    fields = _fields_of(after, reached)
-    if reached.touches_any(drifted):
-        for field, _, _ in plan(resolve(after, Given(), fields), fields).changes:
-            message = "another part of the configuration, such as a `remove`, would undo this change; take that out"
-            yield error("conflict", message, field.place, *field.pattern.names)
-    if others := sorted(name for name in set(drifted) if not reached.touches(name)):
-        yield warning("drift", f"other setters have drifted, and were left so: {join_names(others)}; see `check`")
 
 
-def _newly_overridden(after: Snapshot, rows: Rows, reached: NameSet) -> Iterator[Diagnostic]:
-    """Warns of the markers inside a list or map that is now recorded whole, since a ConfigMap has no `add`."""
-    in_config_maps = [layer for layer in after.records.steps if layer.config.kind == "ConfigMap"]
-    new = [row for row in rows.values() if not row.origin and reached.touches(row.name)]
-    names = {
-        use.field.id: row.name for row in new for use in row.uses if any(la.gives(row.name) for la in in_config_maps)
-    }
-    for field in after.fields:
-        for name in filter(None, map(names.get, field.id.enclosing())):
-            message = f"this marker has no effect now that {join_name(name)!r} is recorded whole"
-            yield warning("overridden", f"{message}; `add` in an ApplySetters avoids that", field.place)
+def _records_for(snapshot: Snapshot, stack: Stack, change: Change, is_repository: bool) -> list[Layer]:
+    """The records that take a value: the package's own, or in a repository those of all that have the setter."""
+    name = change.name
+    below = [layer for layer, step in stack.steps.items() if step.folder != snapshot.root and layer.knows(name)]
+    homes = homes_of(snapshot, stack, name)
+    if snapshot.is_partial:
+        documents = [document for source in snapshot.covered for document in snapshot.documents(source)]
+        steps, packages = stack.steps, snapshot.kptfiles.keys()
+        return [layer for layer in homes if any(steps[layer].sees(d, packages) for d in documents)] or homes
+    if not below:
+        return homes
+    covered = {stack.steps[layer].folder for layer in below} if is_repository else set()
+    files = {f.resource.file for f in snapshot.fields if NameSet([name]).touches_any(f.pattern.names)}
+    is_own = any(layer.knows(name) for layer in homes) or any(covered.isdisjoint(folders_of(file)) for file in files)
+    if not is_own:
+        return [layer for layer in below if not _follows_another(snapshot, layer, name)] or below
+    return [layer for layer in below if is_repository and not _follows_another(snapshot, layer, name)] + homes
 
 
-def _left_behind(snapshot: Snapshot, names: NameSet) -> Iterator[Diagnostic]:
-    for name in sorted(snapshot.context):
-        fields = snapshot.scan(snapshot.sources[name]).fields
-        if field := next((field for field in fields if names.touches_any(field.pattern.names)), None):
-            yield warning("render-again", "this file uses the setter too; `apply` the folder to set it", field.place)
+def _follows_another(snapshot: Snapshot, layer: Layer, name: Name) -> bool:
+    """Whether a subpackage's record of the setter is made from other setters: by a marker on it, or by `derived`."""
+    document = layer.config.document
+    if not document or snapshot.package_of(document.source.name) == snapshot.root:
+        return False
+    fields = (f for f in snapshot.scan(document.source).fields if layer.config.setter_at(f.resource, f.path) == name)
+    return any(field.pattern.sole_name != name for field in fields) or any(c.pattern for c in layer.changes_of(name))

@@ -68,7 +68,7 @@ def add_mutator(kptfile: Entries, image: str | None) -> None:
 
 
 def new_record(snapshot: Snapshot, folder: str, image: str | None) -> list[Source]:
-    """The sources that give a package a place for its own values, if it has none."""
+    """The sources that give a package a place for its own values, and a mutator that runs it, if it lacks those."""
     if snapshot.records.problems:
         raise Failure(*snapshot.records.problems)
     kptfile = snapshot.kptfiles.get(folder)
@@ -77,7 +77,8 @@ def new_record(snapshot: Snapshot, folder: str, image: str | None) -> list[Sourc
         raise Failure(error("old-marker", message, kptfile.place()))
     own = snapshot.records.layers_of(folder)
     if any(layer.config.document for layer in own):
-        return []
+        is_unwired = not snapshot.records.steps[own[-1]].kptfile
+        return [edit_document(kptfile, lambda value: add_mutator(value, image))] if kptfile and is_unwired else []
     name = posixpath.join(folder, SETTERS_FILE)
     if name in snapshot.sources:
         message = f"{SETTERS_FILE} exists, but is not the configuration of a setters mutator in the {KPTFILE}"

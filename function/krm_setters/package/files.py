@@ -31,8 +31,11 @@ def is_inside(file: str, folder: str) -> bool:
 class Files:
     """Immutable: an edit gives other Files, which parse only what is new."""
 
-    def __init__(self, sources: Iterable[Source], context: Iterable[str] = (), is_partial: bool = False) -> None:
+    def __init__(
+        self, sources: Iterable[Source], context: Iterable[str] = (), is_partial: bool = False, folder: str = ""
+    ) -> None:
         self.sources = {source.name: source for source in sources}
+        self.folder = folder  # The one that holds them all.
         self.context = frozenset(context)  # Sources that are read for their values, and never changed.
         self.is_partial = is_partial  # Whether the values may be meant for files that the run does not cover.
         self._scans: dict[Source, Scan] = {}
@@ -42,8 +45,13 @@ class Files:
     def with_sources(self, sources: Iterable[Source], as_context: bool = False) -> Self:
         """With these sources added, or in place of those that have their names."""
         sources = list(sources)
-        context = self.context.union(source.name for source in sources) if as_context else self.context
-        other = type(self)([*self.sources.values(), *sources], context, self.is_partial)
+        other = self.subset([*self.sources.values(), *sources], self.folder)
+        if as_context:
+            other.context |= {source.name for source in sources}
+        return other
+
+    def subset(self, sources: Iterable[Source], folder: str) -> Self:
+        other = type(self)(sources, self.context, self.is_partial, folder)
         other._scans, other._documents = self._scans, self._documents
         return other
 

@@ -66,14 +66,11 @@ def sources_read_by(layers: Iterable[Layer]) -> set[str]:
 
 def links_in(files: Files, layers: list[Layer], with_wiring: bool = False) -> Iterator[Link]:
     """From each setter to those that are made from it. `with_wiring` adds those that it decides the source of."""
-    documents = [layer.config.document for layer in layers]
-    read = sources_read_by(layers) | {document.source.name for document in documents if document}
-    fields = files.fields_in(files.sources[name] for name in read & files.sources.keys())
-    finder = FieldFinder(fields)
-    for layer, document in zip(layers, documents, strict=True):
-        own = (
-            [field for field in fields if document and field.source.name == document.source.name] if with_wiring else []
-        )
+    places = (change.origin.read_from for layer in layers for change in layer.changes)
+    finder = FieldFinder(files.fields_in(dict.fromkeys(place.source for place in places if place)))
+    for layer in layers:
+        document = layer.config.document
+        own = files.scan(document.source).fields if with_wiring and document else []
         wiring = [field for field in own if field.path[0] in ("valuesFrom", "schema", "derived")]
         for change in layer.changes:
             feeding = finder.feeding(change) + (wiring if change.origin.kind != "record" else [])

@@ -99,7 +99,7 @@ class _Lookups:
     def _field(self, item: Entries) -> tuple[Value, Place]:
         if reference := entries_at(item, "resourceRef"):
             document = self._resource(reference)
-        elif (own := self.kptfiles.get(self.step.folder)) and self.step.sees(own):
+        elif (own := self.kptfiles.get(self.step.folder)) and self._is_shown(own):
             document = own
         else:
             raise _Unresolved("fieldPath reads the package's Kptfile, and none is visible; name a resourceRef")
@@ -135,7 +135,7 @@ class _Lookups:
         references = [_FACTS_REFERENCE, *(_config_map_reference(entry) for entry in entries if value_at(entry, _REF))]
         references += filter(None, (entries_at(item, "resourceRef") for item in items))
         found: dict[str, list[Document]] = {_word(reference): [] for reference in references}
-        for document in filter(self.step.sees, self.files.mentioning(found.keys())):
+        for document in filter(self._is_shown, self.files.mentioning(found.keys())):
             for word in found.keys() & {document.resource.name, document.resource.kind, ""}:
                 found[word].append(document)
         return found
@@ -143,6 +143,9 @@ class _Lookups:
     def _candidates(self, reference: Entries) -> list[Document]:
         found = [document for document in self._by_word[_word(reference)] if is_named(document.resource, reference)]
         return list(filter(self._is_own, found)) or found
+
+    def _is_shown(self, document: Document) -> bool:
+        return self.step.sees(document, self.kptfiles.keys())
 
     def _is_own(self, document: Document) -> bool:
         """Whether the resource is in the step's own package, and not in a subpackage."""

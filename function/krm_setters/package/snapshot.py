@@ -1,16 +1,25 @@
 """Step 1, read: the files of a run with all that follows from them alone."""
 
 import posixpath
+from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure
 from krm_setters.kube.resources import ANNOTATIONS, Document
-from krm_setters.markers.fields import Field
-from krm_setters.names import Name
 from krm_setters.package.field_types import FieldTypes
-from krm_setters.package.files import Files
-from krm_setters.package.pipeline import Step, find_kptfiles, mutators_of, setters_steps
+from krm_setters.package.files import Files, folders_of
+from krm_setters.package.pipeline import (
+    KPTFILE,
+    SETTERS_FILE,
+    MissingConfig,
+    Step,
+    find_kptfiles,
+    in_kpt_order,
+    mutators_of,
+    unwired_steps,
+)
+from krm_setters.package.stack import Stack
+from krm_setters.places import Source
 from krm_setters.setters.changes import Change
 from krm_setters.setters.config import OPERATIONS, Config
 from krm_setters.setters.layer import Layer, recorded_changes
@@ -19,51 +28,59 @@ from krm_setters.yaml.nodes import text_at
 from krm_setters.yaml.values import items_at
 
 
-class Stack(NamedTuple):
-    """Layers in the order in which they run, each with its step. Later wins."""
-
-    steps: dict[Layer, Step]
-    problems: list[Diagnostic]  # Why a step has no layer.
-
-    def layers_of(self, folder: str) -> list[Layer]:
-        return [layer for layer, step in self.steps.items() if step.folder == folder]
-
-    def documents(self) -> list[Document]:
-        """The configurations and Kptfiles that the layers come from."""
-        found = [(layer.config.document, step.kptfile) for layer, step in self.steps.items()]
-        return [document for pair in found for document in pair if document]
-
-    def setter_at(self, field: Field) -> Name | None:
-        """The setter that a field records, if it is in a configuration."""
-        configs = (layer.config for layer in self.steps)
-        own = (config for config in configs if config.document and config.document.source.name == field.source.name)
-        return next(filter(None, (config.setter_at(field.resource, field.path) for config in own)), None)
-
-
 class Snapshot(Files):
     """Nothing is worked out until it is asked for, and nothing twice."""
-
-    @cached_property
-    def kptfiles(self) -> dict[str, Document]:
-        return find_kptfiles(self)
 
     @cached_property
     def is_resource_list(self) -> bool:
         return not any(source.shape == "file" for source in self.sources.values())
 
     @cached_property
-    def renders_parents_first(self) -> bool:
-        top = self.kptfiles.get(self.root)
-        return bool(top) and text_at(top and top.node, *ANNOTATIONS, "kpt.dev/bfs-rendering") == "true"
-
-    @cached_property
     def root(self) -> str:
-        """The folder of the top package. `kpt fn render` names each item's package by its absolute path."""
+        """The top folder. `kpt fn render` names each item's package by its absolute path."""
         if not self.is_resource_list:
-            return ""
+            return self.folder
         folders = {kptfile.resource.package for kptfile in self.kptfiles.values()}
         folders.update(field.resource.package for field in self.fields)
         return posixpath.dirname(posixpath.commonprefix([f"{folder}/" for folder in folders if folder]))
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """The folders that have a Kptfile, or a setters.yaml and no Kptfile above it."""
+        if self.is_resource_list:
+            return {self.root}
+        records = [name.rpartition("/") for name in self.sources if name.endswith((KPTFILE, SETTERS_FILE))]
+        with_kptfile = {folder for folder, _, name in records if name == KPTFILE}
+        with_values = (folder for folder, _, name in records if name == SETTERS_FILE)
+        return with_kptfile | {folder for folder in with_values if with_kptfile.isdisjoint(folders_of(folder))}
+
+    def package_of(self, file: str) -> str:
+        return next((folder for folder in folders_of(file) if folder in self.packages), self.root)
+
+    @property
+    def is_repository(self) -> bool:
+        """Whether the top folder is no package, but holds some."""
+        return bool(self.packages) and self.root not in self.packages and not self.is_partial
+
+    @cached_property
+    def parts(self) -> list["Snapshot"]:
+        """Each top package of a repository, and the files outside them as one more. Otherwise, this one alone."""
+        if not self.is_repository:
+            return [self]
+        groups: dict[str, list[Source]] = defaultdict(list)
+        for name, source in self.sources.items():
+            around = [folder for folder in folders_of(name) if folder in self.packages]
+            groups[around[-1] if around else self.root].append(source)
+        return [self.subset(groups[folder], folder) for folder in sorted(groups)]
+
+    @cached_property
+    def kptfiles(self) -> dict[str, Document]:
+        return find_kptfiles(self)
+
+    @cached_property
+    def renders_parents_first(self) -> bool:
+        top = self.kptfiles.get(self.root)
+        return top is not None and text_at(top.node, *ANNOTATIONS, "kpt.dev/bfs-rendering") == "true"
 
     @cached_property
     def mutators(self) -> list[Step]:
@@ -71,7 +88,10 @@ class Snapshot(Files):
 
     @cached_property
     def steps(self) -> list[Step]:
-        return setters_steps(self, self.mutators, self.root)
+        """The runs of setters, in order."""
+        steps = [step for step in self.mutators if step.applies_setters]
+        steps += unwired_steps(self, self.packages, self.kptfiles.keys(), steps)
+        return in_kpt_order(steps, self.renders_parents_first)
 
     @cached_property
     def types(self) -> FieldTypes:
@@ -80,22 +100,24 @@ class Snapshot(Files):
     @cached_property
     def records(self) -> Stack:
         """The values that the packages record."""
-        stack = Stack({}, [])
+        layers: dict[Layer, Step] = {}
+        broken: list[Diagnostic] = []
+        missing: list[Diagnostic] = []
         try:
             steps = self.steps
         except Failure as failure:
-            return Stack({}, list(failure.diagnostics))
+            return Stack({}, failure.diagnostics)
         for step in steps:
             try:
                 config = step.config(self)
                 if OPERATIONS[config.kind] == "apply":
-                    stack.steps[self.layer_of(step, config)] = step
+                    layers[self.layer_of(step, config)] = step
             except Failure as failure:
-                stack.problems.extend(failure.diagnostics)
-        return stack
+                (missing if isinstance(failure, MissingConfig) else broken).extend(failure.diagnostics)
+        return Stack(layers, broken, missing)
 
     def layer_of(self, step: Step, config: Config) -> Layer:
-        """Every change that a configuration makes: its defaults, its look-ups, then its own values. Raises Failure."""
+        """Every change that a step makes: defaults, look-ups, its own values, its arguments. Raises Failure."""
         schema = SetterSchema(config)
         looked_up: list[Change] = []
         problems: list[Diagnostic] = []
@@ -103,6 +125,6 @@ class Snapshot(Files):
             from krm_setters.package.lookups import look_up
 
             looked_up, problems = look_up(self, self.kptfiles, step, config)
-        layer = Layer(config, schema, [*schema.defaults(), *looked_up, *recorded_changes(config)])
+        layer = Layer(config, schema, [*schema.defaults(), *looked_up, *recorded_changes(config), *step.arguments()])
         layer.problems += problems
         return layer

@@ -6,10 +6,9 @@ from functools import cached_property
 from itertools import accumulate
 
 from krm_setters.diagnostics import HIDDEN, Diagnostic
-from krm_setters.kube.schemas import OpenApi
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
-from krm_setters.names import Name, NameSet, split_name
+from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
@@ -27,13 +26,13 @@ _QUOTING = str.maketrans("", "", "\\'\"")  # A secret is sought without these, s
 class Secrets:
     def __init__(self, snapshots: Iterable[Snapshot], layers: Iterable[Layer], hides_all: bool = False) -> None:
         """`layers` are those of the run. The snapshots' own records count too."""
-        self.snapshots = list(dict.fromkeys(snapshots))
+        self.snapshots = list(dict.fromkeys(part for snapshot in snapshots for part in snapshot.parts))
         self._own_layers, self._is_cut_short = list(layers), hides_all
         self._slots: dict[Source, list[Slot]] = {}
         self._spans: dict[Source, tuple[list[int], list[int]]] = {}
 
-    def including(self, snapshot: Snapshot) -> "Secrets":
-        return Secrets([*self.snapshots, snapshot], self._own_layers, self._is_cut_short)
+    def including(self, snapshots: Iterable[Snapshot]) -> "Secrets":
+        return Secrets([*self.snapshots, *snapshots], self._own_layers, self._is_cut_short)
 
     def redact(self, diagnostic: Diagnostic) -> Diagnostic:
         """The diagnostic as it may be printed."""
@@ -48,9 +47,11 @@ class Secrets:
 
     @cached_property
     def hides_all(self) -> bool:
-        """A file that cannot be read, or a marker in a Secret that cannot, does not say which setters are secret."""
+        """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
         problems = (p for s in self.snapshots for source in s.sources.values() for p in s.scan(source).diagnostics)
-        return self._is_cut_short or any(
+        if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
+            return True
+        return any(
             problem.severity == "error" or (problem.place and problem.place.path and self.is_in_a_secret(problem.place))
             for problem in problems
         )
@@ -75,7 +76,7 @@ class Secrets:
         seeds = set(self._seeds())
         if not seeds:
             return NameSet()
-        links = [link for snapshot in self.snapshots for link in links_in(snapshot, self.layers)]
+        links = list(links_in(self.snapshots[0], self.layers))
         inputs = spread(seeds, (Link(end, start) for start, end in links))
         return spread(inputs.names, [*links, *self._enclosures()])
 
@@ -131,11 +132,11 @@ class Secrets:
                 if is_inside or (type(node) is not Scalar and _holds_secret_entries(field)):
                     yield from field.pattern.names
         for layer in self.layers:
-            yield from _passwords(layer.schema.root, ())
+            yield from layer.schema.passwords()
             for change in layer.changes:
-                read_from = change.origin.read_from
-                is_frame = isinstance(change.value, Entries) and not change.value
-                if (is_secret_word(change.name[-1]) and not is_frame) or (read_from and self.is_in_a_secret(read_from)):
+                origin, is_frame = change.origin, isinstance(change.value, Entries) and not change.value
+                is_read_from_one = origin.read_from and self.is_in_a_secret(origin.read_from)
+                if origin.is_secret or is_read_from_one or (is_secret_word(change.name[-1]) and not is_frame):
                     yield change.name
                 if change.pattern:
                     yield from _told_by(change.pattern)
@@ -195,15 +196,3 @@ def _texts_in(value: Value) -> Iterator[str]:
     else:
         for item in value.values() if isinstance(value, Entries) else value:
             yield from _texts_in(item)
-
-
-def _passwords(schema: OpenApi, name: Name) -> Iterator[Name]:
-    """The setters with `format: password`. Below a list or an open map there are no names, so the whole is secret."""
-    inner = [schema.get("items"), schema.get("additionalProperties")]
-    inner += [choice for keyword in ("allOf", "anyOf", "oneOf") for choice in schema.get(keyword, ())]
-    if schema.get("format") == "password" or any(
-        isinstance(part, dict) and list(_passwords(part, name)) for part in inner
-    ):
-        yield name
-    for key, field in schema.get("properties", {}).items():
-        yield from _passwords(field or {}, (*name, key) if name else split_name(key))

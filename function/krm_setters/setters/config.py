@@ -30,11 +30,11 @@ class Config(NamedTuple):
     kind: str = "ConfigMap"
     body: Entries = Entries()
     document: Document | None = None
-    inline_path: Path = ()  # Where the data stand in a Kptfile, if they do.
+    inline_path: Path | None = None  # Where the data stand in a Kptfile or a plain file, which has no `data`.
 
     def path_to(self, *path: str | int) -> Path:
         """The path of a field of the configuration, from its document's root."""
-        return (*self.inline_path, *path[1:]) if self.inline_path else path
+        return path if self.inline_path is None else (*self.inline_path, *path[1:])
 
     def place(self, *path: str | int) -> Place | None:
         """The place of a field of the configuration, or of the nearest one that exists."""
@@ -77,8 +77,8 @@ def untyped(value: Value) -> Value:
     return text
 
 
-def read_config(document: Document, inline_path: Path = ()) -> Config:
-    slot = slot_at(document.source.text, document.slot, inline_path)
+def read_config(document: Document, inline_path: Path | None = None) -> Config:
+    slot = slot_at(document.source.text, document.slot, inline_path or ())
     with reading(document.source):
         body = load_with_comments(document.source.text, slot, document.node) if slot else Text("")
     if inline_path:
@@ -88,14 +88,18 @@ def read_config(document: Document, inline_path: Path = ()) -> Config:
         found = f"unknown kind {config.kind!r}" if config.kind else "the configuration has no kind"
         hint = did_you_mean(config.kind, OPERATIONS) or f"; use one of {', '.join(OPERATIONS)}"
         raise Failure(config.fault(found + hint, "kind"))
-    swallowed = [f for title in SECTIONS for f in _swallowed_texts(config, config.body.get(title), (title,))]
-    if faults := swallowed + _faults(config):
+    if faults := [*swallowed_texts(config), *_faults(config)]:
         raise Failure(*faults)
     return config
 
 
-def _swallowed_texts(config: Config, value: Value | None, path: Path) -> Iterator[Diagnostic]:
+def swallowed_texts(config: Config) -> Iterator[Diagnostic]:
     """Finds text that YAML takes for syntax, such as the password in `password: !Passw0rd`."""
+    for title in SECTIONS:
+        yield from _swallowed_texts(config, config.body.get(title), (title,))
+
+
+def _swallowed_texts(config: Config, value: Value | None, path: Path) -> Iterator[Diagnostic]:
     if isinstance(value, Text) and value.tag and len(path) == 2:
         yield config.fault("YAML reads a value that starts with ! as a tag; put it in quotes", *path)
     elif value is not None and value.swallowed:

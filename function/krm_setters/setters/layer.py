@@ -8,8 +8,8 @@ from krm_setters.diagnostics import Code, Diagnostic, error
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.patterns import parse_pattern
 from krm_setters.names import Name, holders, join_name, prefixes, split_name
-from krm_setters.setters.changes import Change, Origin, Verb, by_entry
-from krm_setters.setters.config import Config
+from krm_setters.setters.changes import Change, Origin, Verb, at_key, by_entry
+from krm_setters.setters.config import SECTIONS, Config
 from krm_setters.setters.fold import seen_from
 from krm_setters.setters.schema import SetterSchema
 from krm_setters.yaml.loading import unpacked
@@ -43,13 +43,16 @@ class Layer:
         around = [position for holder in prefixes(name) for position in self._at.get(holder, ())]
         return sorted([*around, *self._below.get(name, ())])
 
+    def changes_of(self, name: Name) -> list[Change]:
+        return [self.changes[position] for position in self.positions(name)]
+
     def is_overridden(self, position: int) -> bool:
         """Whether a later change gives the same setter a scalar."""
         later = (self.changes[other] for other in self._at[self.changes[position].name] if other > position)
         return any(change.gives_value and isinstance(change.value, Text) for change in later)
 
     def gives(self, name: Name) -> bool:
-        return any(seen_from(name, self.changes[position]) for position in self.positions(name))
+        return any(seen_from(name, change) for change in self.changes_of(name))
 
     def knows(self, name: Name) -> bool:
         """Whether this layer gives the setter, declares it, or derives from it."""
@@ -90,12 +93,16 @@ def setter_error(code: Code, reason: str, change: Change) -> Diagnostic:
 
 def recorded_changes(config: Config) -> Iterator[Change]:
     """What a configuration says in so many words, in the order in which it takes effect."""
-    for section, verb in _SECTIONS.items():
-        for key, value in config.section(section):
-            place = config.place(section, key)
-            origin = Origin("derived", place) if section == "derived" else Origin("record", place, place)
-            change = Change(split_name(key), verb, value, origin)
+    for section in SECTIONS:
+        for change in section_changes(config, section):
             yield from by_entry(change) if change.gives_value else [change]
 
 
-_SECTIONS: dict[str, Verb] = {"data": "assign", "derived": "assign", "add": "add", "remove": "remove"}
+def section_changes(config: Config, section: str) -> Iterator[Change]:
+    verb: Verb = "add" if section == "add" else "remove" if section == "remove" else "assign"
+    for key, value in config.section(section):
+        place = config.place(section, key)
+        assert place
+        place = at_key(place, key)
+        origin = Origin("derived", place) if section == "derived" else Origin("record", place, place)
+        yield Change(split_name(key), verb, value, origin)

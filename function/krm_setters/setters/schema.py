@@ -53,6 +53,10 @@ class SetterSchema:
             if (value := with_defaults(None, schema)) is not None:
                 yield Change(name, "assign", value, Origin("default", self._config.place("schema")), is_optional=True)
 
+    def passwords(self) -> list[Name]:
+        """The setters with `format: password`."""
+        return list(_passwords(self.root, ()))
+
     def violations(self, given: Iterable[Name], value_of: Callable[[Name], Value | None]) -> Findings:
         """What is wrong with the values as a whole. Each path starts with the text of a setter's name."""
         findings: Findings = []
@@ -132,6 +136,18 @@ class SetterSchema:
 
     def _wrong(self, message: str, path: Path) -> Failure:
         return Failure(error("bad-schema", message, self._config.place(*path)))
+
+
+def _passwords(schema: OpenApi, name: Name) -> Iterator[Name]:
+    """Below a list or an open map there are no names, so a password there makes the whole one."""
+    inner = [schema.get("items"), schema.get("additionalProperties")]
+    inner += [choice for keyword in ("allOf", "anyOf", "oneOf") for choice in schema.get(keyword, ())]
+    if schema.get("format") == "password" or any(
+        isinstance(part, dict) and list(_passwords(part, name)) for part in inner
+    ):
+        yield name
+    for key, field in schema.get("properties", {}).items():
+        yield from _passwords(field or {}, (*name, key) if name else split_name(key))
 
 
 def _implied_type(schema: Entries) -> str | None:

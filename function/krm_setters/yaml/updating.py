@@ -60,7 +60,7 @@ def update(text: str, slot: Slot, value: Value, layouts: GetLayout) -> list[Edit
         end, column = line_end(text, content_end(text, slot.node)), content_column(text, slot.node)
         end = max([end, *(edit[1] for edit in edits)])
         if end == len(text) and not any(edit[1] == end for edit in edits):
-            edits += _without_final_break(text, slot)
+            edits += without_final_break(text, slot)
         lines = block(added, layout_before(text, end, column, added, layouts))
         edits.append((end, end, lines_at(text, end, indented(lines, column), added)))
     return edits
@@ -73,7 +73,7 @@ def _last_string(text: str, slot: Slot) -> Slot | None:
     return slot if is_block_string(slot.node) else None
 
 
-def _without_final_break(text: str, slot: Slot) -> list[Edit]:
+def without_final_break(text: str, slot: Slot) -> list[Edit]:
     """Keeps a block string at the very end of the text from gaining the line break before the new entries."""
     if not (last := _last_string(text, slot)):
         return []

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from krm_setters.cli.call import Call
 
-NAMES = ("apply", "set", "get", "list", "create", "rename", "delete", "check", "migrate", "cluster-facts", "schema")
+NAMES = (
+    *("apply", "build", "set", "get", "list", "check", "diff", "adopt", "create", "rename", "delete"),
+    *("migrate", "cluster-facts", "schema", "completion"),
+)
 
 
 class Command(NamedTuple):

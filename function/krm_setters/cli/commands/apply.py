@@ -12,6 +12,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     options.add_values(parser)
     options.add_fn_config(parser)
     options.add_dry_run(parser)
+    options.add_output(parser, "json")
 
 
 def _run(call: Call) -> int:

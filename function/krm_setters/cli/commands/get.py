@@ -10,6 +10,7 @@ from krm_setters.operations.get import get
 def _add_arguments(parser: ArgumentParser) -> None:
     options.add_path(parser, takes_stdin=True)
     options.add_name(parser)
+    options.add_values(parser)
 
 
 def _run(call: Call) -> int:

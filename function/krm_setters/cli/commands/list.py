@@ -11,6 +11,7 @@ from krm_setters.operations.list_setters import list_setters
 def _add_arguments(parser: ArgumentParser) -> None:
     options.add_path(parser, takes_stdin=True)
     options.add_output(parser, "json")
+    options.add_values(parser)
 
 
 def _run(call: Call) -> int:
@@ -21,7 +22,7 @@ def _run(call: Call) -> int:
     if not result.has_errors and as_json:
         print_json(result.rows(), call.directory.path_of)
     elif not result.has_errors:
-        print_table(result.rows())
+        print_table(result.rows(), call.directory.path_of)
     return call.conclude(result)
 
 

@@ -1,0 +1,40 @@
+import os
+from argparse import ArgumentParser
+from functools import partial
+
+from krm_setters.cli import options
+from krm_setters.cli.call import Call, WrongCall
+from krm_setters.cli.commands import Command
+from krm_setters.hosts.copying import require_free, write_copy
+from krm_setters.operations.build import build_package, build_stream
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    options.add_path(parser, takes_stdin=True)
+    options.add_values(parser)
+    parser.add_argument("--to", metavar="DIR", help="write a copy of the package there, with the values recorded")
+    options.add_image(parser)
+
+
+def _run(call: Call) -> int:
+    path, target = call.options.path, call.options.to
+    if target is None:
+        call.directory.reads_all_json = True
+        call.directory.file_names.add("Kustomization")
+        call.directory.left_out.update(map(os.path.realpath, call.options.files))
+        return call.conclude(call.inspect(partial(build_stream, given=call.given, is_one_file=not os.path.isdir(path))))
+    if not os.path.isdir(path):
+        raise WrongCall("--to copies a package, so PATH must be a folder")
+    require_free(target, path)
+    result = call.inspect(partial(build_package, given=call.given, image=call.options.image))
+    if not result.has_errors:
+        write_copy(path, target, result.edited)
+    return call.conclude(result)
+
+
+COMMAND = Command(
+    "print the resources with values applied, or copy the package",
+    "build . -f prod.yaml | kubectl apply -f -",
+    _add_arguments,
+    _run,
+)

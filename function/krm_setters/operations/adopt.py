@@ -1,0 +1,106 @@
+"""adopt: the reverse of `apply`. Records the new value that a setter's fields hold, and sets its other fields."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from krm_setters.diagnostics import Diagnostic, error, has_errors
+from krm_setters.engine.collect import Given, homes_of
+from krm_setters.engine.index import Index
+from krm_setters.engine.outcome import Outcome
+from krm_setters.engine.plan import plan
+from krm_setters.engine.resolve import resolve
+from krm_setters.engine.rows import Row, Rows, Use, likeness, unknown_setters
+from krm_setters.engine.survey import Survey
+from krm_setters.engine.updating import update_package
+from krm_setters.kube.fitting import shown
+from krm_setters.names import Name, NameSet, join_name, join_names
+from krm_setters.package.pipeline import Step
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.package.stack import Stack
+from krm_setters.setters.changes import Change, Origin
+from krm_setters.setters.layer import Layer
+from krm_setters.yaml.loading import unpacked
+from krm_setters.yaml.values import Text
+
+
+def adopt(snapshot: Snapshot, names: Sequence[Name], image: str | None = None) -> Outcome:
+    """Adopts the named setters, or all if none is named."""
+    survey = Survey(snapshot, Given())
+    known = NameSet(name for _, rows in survey.packages for name in rows)
+    checks = survey.outcome()
+    checks.diagnostics += [problem for index in checks.indexes for problem in index.stack.missing]
+    checks.diagnostics += unknown_setters(snapshot, [name for name in names if not known.holds(name)], known.names)
+    if has_errors(checks.diagnostics):
+        return checks
+    packages = [p for p in survey.packages if not snapshot.is_repository or p[0].snapshot.root in snapshot.packages]
+    wanted = NameSet(names) if names else known
+    return Outcome.joined([checks, *(_adopt_in(index, rows, wanted, image) for index, rows in packages)])
+
+
+def _adopt_in(index: Index, rows: Rows, wanted: NameSet, image: str | None) -> Outcome:
+    snapshot, outcome = index.snapshot, Outcome()
+    changes: list[Change] = []
+    givers: dict[Origin, Step] = {}
+    for row in (row for row in rows.values() if wanted.touches(row.name)):
+        for giver, uses in _edited_uses(row).items():
+            if problems := list(_no_single_value(row.name, uses)):
+                outcome.diagnostics += problems
+                continue
+            held = uses[0].held
+            assert held is not None
+            value = held if isinstance(row.value, Text) else unpacked(held)
+            changes.append(Change(row.name, "overwrite", value, Origin("argument", uses[0].field.place)))
+            if giver:
+                givers[changes[-1].origin] = index.stack.steps[giver]
+
+    def route(snapshot: Snapshot, stack: Stack, change: Change) -> list[Layer]:
+        """A value goes to the record that the edited field had its value from."""
+        step = givers.get(change.origin)
+        own = [la for la in stack.layers_of(step.folder) if stack.steps[la].position == step.position] if step else []
+        return own or homes_of(snapshot, stack, change.name)
+
+    if changes and not outcome.diagnostics:
+        outcome = update_package(snapshot, Given(changes, route=route), rows, image)
+    if not has_errors(outcome.diagnostics):
+        outcome.diagnostics += _not_adopted(index, outcome, wanted)
+    return outcome
+
+
+def _edited_uses(row: Row) -> dict[Layer | None, list[Use]]:
+    """The fields that tell a new value, by the layer that gives them their old one."""
+    edited: dict[Layer | None, list[Use]] = defaultdict(list)
+    for use in row.uses:
+        is_computed = use.origin and use.origin.kind in ("derived", "look-up")
+        is_new = not use.agrees or (not row.origin and use.held is not None and use.held.kind != "null")
+        if is_new and not is_computed and row.name in use.field.pattern.readable_names:
+            edited[use.giver].append(use)
+    return edited
+
+
+def _no_single_value(name: Name, uses: list[Use]) -> Iterator[Diagnostic]:
+    has_rivals = len({likeness(use.held) for use in uses}) > 1
+    for use in uses:
+        if use.held is None:
+            message = f"the marker's pattern does not tell what {join_name(name)!r} is here; `set` it"
+            yield error("ambiguous-pattern", message, use.field.place, name)
+        elif has_rivals:
+            message = f"{join_name(name)!r} has several new values, so `set` the right one; here it is"
+            yield Diagnostic("error", "values-differ", message, use.field.place, (name,), shown(use.held))
+
+
+def _not_adopted(index: Index, outcome: Outcome, wanted: NameSet) -> Iterator[Diagnostic]:
+    """Refuses to overwrite an edit, or to leave one for `apply` to undo."""
+    after = index.snapshot.with_sources(outcome.edited.values())
+    edited = {field.id: field for field, _, _ in plan(index, index.snapshot.fields).changes}
+    left = [
+        a.field
+        for a in plan(resolve(after, Given()), after.fields).changes
+        if wanted.touches_any(a.field.pattern.names)
+    ]
+    for field in filter(None, (edited.get(field.id) for field in (*(a.field for a in outcome.changes), *left))):
+        names = join_names(field.pattern.names)
+        message = (
+            f"this edit cannot be adopted: {names} is derived, looked up or filtered, or the pattern has no single"
+            " reading; `set` what it is made from, or `apply` to undo the edit"
+        )
+        yield error("invalid-value", message, field.place, *field.pattern.names)

@@ -1,0 +1,88 @@
+"""build: applies without touching the source, and gives a stream to deploy or the files of a new package."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from krm_setters.diagnostics import Diagnostic, error, has_errors, reading
+from krm_setters.engine.collect import Given
+from krm_setters.engine.outcome import Outcome
+from krm_setters.kube.resources import ANNOTATIONS, LOCAL_CONFIG, Document
+from krm_setters.operations.apply import apply
+from krm_setters.operations.set_values import set_values
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE
+from krm_setters.package.selecting import whole_documents
+from krm_setters.package.snapshot import Snapshot
+from krm_setters.places import Source, file_place
+from krm_setters.setters.config import OPERATIONS
+from krm_setters.yaml.edits import splice
+from krm_setters.yaml.nodes import text_at
+from krm_setters.yaml.updating import without_final_break
+
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_FIRST = ("Namespace", "CustomResourceDefinition")  # Other resources cannot be created before these.
+_USE_TO = "so a stream would be only half rendered; use --to, and render that copy"
+
+
+def build_stream(snapshot: Snapshot, given: Given, is_one_file: bool) -> Outcome:
+    outcome = apply(snapshot, given)
+    if not is_one_file:
+        outcome.diagnostics += _other_steps(snapshot)
+    if has_errors(outcome.diagnostics):
+        return outcome
+    after, outcome.edited = snapshot.with_sources(outcome.edited.values()), {}
+    if is_one_file:
+        outcome.output = after.covered[0].file_text
+        return outcome
+    configs = {step.config_file for step in snapshot.steps}
+    sources = [
+        s for name, s in after.sources.items() if name not in configs and posixpath.basename(name) != SETTERS_FILE
+    ]
+    resources = [resource for source in sources for resource in _deployable(source)]
+    resources.sort(key=lambda resource: resource[0] not in _FIRST)
+    outcome.output = "---\n".join(text for _, text in resources)
+    return outcome
+
+
+def build_package(snapshot: Snapshot, given: Given, image: str | None) -> Outcome:
+    """The files that differ in a copy which has the values recorded and applied."""
+    recorded = set_values(snapshot, given.changes, image, in_all=True) if given.changes else Outcome()
+    if has_errors(recorded.diagnostics):
+        return recorded
+    after = snapshot.with_sources(recorded.edited.values())
+    recorded.diagnostics = [found for found in recorded.diagnostics if found.code != "drift"]
+    return Outcome.joined([recorded, apply(after, Given())])
+
+
+def _other_steps(snapshot: Snapshot) -> Iterator[Diagnostic]:
+    for step in snapshot.mutators:
+        if not step.applies_setters:
+            yield error("other-function", f"only kpt can run the mutator {step.program}, {_USE_TO}", step.place)
+    for name in snapshot.sources:
+        if posixpath.basename(name) in _KUSTOMIZATIONS:
+            yield error("other-function", f"only kustomize can build this, {_USE_TO}", file_place(name))
+
+
+def _deployable(source: Source) -> Iterator[tuple[str, str]]:
+    """The kind and the text of each resource that is meant for a cluster."""
+    text = source.text
+    if "kind" not in text:
+        return
+    # At the start of a line these always part documents, so each keeps its comments.
+    marks = [found.span() for found in re.finditer(r"(?m)^(?:---|\.\.\.)(?:[ \t]*\r?\n|[ \t]+|\Z)", text)]
+    starts, ends = [0, *(end for _, end in marks)], [*(start for start, _ in marks), len(text)]
+    with reading(source):
+        for document in filter(_is_deployable, whole_documents(source)):
+            index = bisect_right(starts, document.node.start_mark.index) - 1
+            own = text[starts[index] : ends[index]]
+            if not own.endswith("\n"):
+                own = splice(text, without_final_break(text, document.slot))[starts[index] :] + "\n"
+            yield document.resource.kind, own
+
+
+def _is_deployable(document: Document) -> bool:
+    resource = document.resource
+    is_local = any(text_at(document.node, *ANNOTATIONS, key) not in ("", "false") for key in LOCAL_CONFIG)
+    is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
+    return bool(resource.api_version and resource.kind) and not is_local and not is_ours
