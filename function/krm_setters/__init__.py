@@ -5,7 +5,7 @@
 'tag: "1.10" # kpt-set: ${tag}'
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FolderResult", "Report", "TextResult", "apply", "apply_folder"]
 
 TYPE_CHECKING = False  # Spelt out, since importing `typing` for it would cost more than all else here.

@@ -32,6 +32,7 @@ Code = Literal[
     "io",
     "kubectl",
     "limit",
+    "line-marker",
     "list-on-element",
     "marker-in-string",
     "marker-set",

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, body_span, head_span, is_block_string, skip
 
-# What a text is: any YAML, one element of a ResourceList's `items` with its dash or as JSON, or a whole ResourceList.
-Shape = Literal["file", "item", "json-item", "resource-list"]
+# What a text is: any YAML, a string of any "text",
+# one element of a ResourceList's `items` with its dash or as JSON, or a whole ResourceList.
+Shape = Literal["file", "item", "json-item", "resource-list", "text"]
 _BOM = "\ufeff"
 
 

@@ -14,6 +14,8 @@ spec:
     metadata:
       labels:
         app: shop
+      annotations:
+        checksum/proxy: 3fa2fdb561c20e66b81a09ad400fa7aeb93e9682a2c61f38e1a57398f9a296db # kpt-set: ${proxy-config|sha256}
     spec:
       containers:
       - name: shop

@@ -10,6 +10,14 @@ data:
   version: "1.9" # bumped by the release job
   gateways:
   - mesh/public
+  # Give the real one when you deploy, as in: krm-setters build . --env SHOP
+  db-password: change-me
+valuesFrom:
+- downwardAPI:
+    items:
+    - name: proxy-config
+      resourceRef: {kind: ConfigMap, name: proxy}
+      fieldPath: data
 schema:
   properties:
     env: {enum: [dev, staging, prod], description: Where the shop runs}

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import Code, error
 from krm_setters.engine.field_values import FieldValues
+from krm_setters.engine.filling import text_for
 from krm_setters.engine.index import Index, Reach
 from krm_setters.limits import MAX_COMPUTED_CHARS
 from krm_setters.markers.fields import Field
+from krm_setters.markers.filters import Unfit
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name, NameSet, join_name, join_names
 from krm_setters.package.links import FieldFinder
@@ -66,7 +68,7 @@ def _in_order(index: Index, nodes: list[_Node], fields: dict[_Node, Field]) -> l
         field = fields.get(node)
         pattern, reach = (field.pattern, index.reaching(field)) if field else (node.change.pattern, (node.layer,))
         assert pattern
-        inputs = (other for name in pattern.names for other in _giving(name, reach, bool(pattern.sole_name)))
+        inputs = (other for name in pattern.names for other in _giving(name, reach, pattern.takes_entries))
         # A field that is marked with the very setter that is read from it is no cycle: it stays as it is.
         needs[node] = [o for o in inputs if o in needs and not (o == node and field and pattern.sole_name)]
     try:
@@ -101,17 +103,18 @@ def _following(change: Change, field: Field, values: FieldValues) -> Change:
 
 
 def _derived(index: Index, layer: Layer, change: Change, pattern: Pattern) -> list[Change]:
-    settings = {name: index.setting(name, (layer,), bool(pattern.sole_name)) for name in pattern.names}
+    settings = {name: index.setting(name, (layer,), pattern.takes_entries) for name in pattern.names}
     if lacking := [name for name, setting in settings.items() if not setting]:
         raise _Uncomputable("missing-value", f"it is derived from {join_names(lacking)}, which has no value")
     plain = change._replace(pattern=None)
     if pattern.sole_name and (setting := settings[pattern.sole_name]):
         edits = [edit._replace(name=change.name + edit.name) for edit in setting.edits]
         return edits if setting.value is None else [plain._replace(value=setting.value), *edits]
-    texts = {name: s.value for name, s in settings.items() if s and isinstance(s.value, Text) and not s.edits}
-    if len(texts) < len(settings):
-        raise _Uncomputable("type-mismatch", "a list or map cannot be part of a longer pattern")
-    if sum(len(texts[name]) for name in pattern.names) > MAX_COMPUTED_CHARS:
+    try:
+        texts = {p: text_for(p, s, index, (layer,)) for p in pattern.placeholders if (s := settings[p.name])}
+    except Unfit as problem:
+        raise _Uncomputable("type-mismatch", str(problem)) from None
+    if sum(len(texts[placeholder]) for placeholder in pattern.placeholders) > MAX_COMPUTED_CHARS:
         raise _Uncomputable("limit", f"its value is past the limit of {MAX_COMPUTED_CHARS:,} characters")
-    text = pattern.fill({placeholder: texts[placeholder.name] for placeholder in pattern.placeholders})
+    text = pattern.fill(texts)
     return [plain._replace(value=Text(text, UNTYPED))]

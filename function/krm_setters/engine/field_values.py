@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
+from krm_setters.engine.filling import text_for
 from krm_setters.engine.index import Index, Reach
 from krm_setters.engine.partial_patterns import Ambiguous, KnownValues
 from krm_setters.kube.admitting import overwritten_ciphers
@@ -11,8 +12,8 @@ from krm_setters.kube.merging import keeping
 from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
-from krm_setters.markers.patterns import Placeholder
-from krm_setters.names import Name, join_name, join_names
+from krm_setters.markers.filters import Unfit
+from krm_setters.names import Name, join_names
 from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
 from krm_setters.yaml.loading import as_collection, load
@@ -53,7 +54,9 @@ class _Refusal(Exception):
 def takes_entries(field: Field) -> bool:
     """Whether the field can hold a map. To any other, `db.host` is not an entry of `db` but another setter."""
     node = field.slot.node
-    return (type(node) is not Scalar or is_block_string(node) or is_null(node)) and bool(field.pattern.sole_name)
+    if not field.pattern.sole_name:
+        return field.pattern.has_filters
+    return type(node) is not Scalar or is_block_string(node) or is_null(node)
 
 
 class FieldValues:
@@ -91,11 +94,16 @@ class FieldValues:
                 if _is_list_on_element(field, setting, declared):
                     return Decision(old, old, findings, setting, is_for_list=True)
                 new = self._whole(field, name, setting, schema.over(declared), old, findings)
+            elif field.line:
+                text = self._text(field, settings, old)
+                return Decision(old, old if text == old else text, findings)
             else:
                 new = _scalar(field, self._text(field, settings, old), schema, old, findings)
             if new is not old and not has_errors(finding for _, finding in findings):
                 findings += overwritten_ciphers(new, old) or self.types.violations(field, new, old)
             return Decision(old, new, findings, setting)
+        except Unfit as problem:
+            return Decision(old, old, [((), error("type-mismatch", str(problem)))])
         except _Refusal as refusal:
             return Decision(old, old, [((), refusal.diagnostic)])
         except YamlError as problem:
@@ -105,15 +113,8 @@ class FieldValues:
         """The text of a longer pattern."""
         if not isinstance(old, Text):
             raise _Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
-        texts: dict[Placeholder, str] = {}
-        for placeholder in field.pattern.placeholders:
-            if setting := settings.get(placeholder.name):
-                if setting.edits or not isinstance(setting.value, Text):
-                    raise _Refusal("type-mismatch", "a list or map cannot be part of a longer pattern")
-                if setting.value.kind == "null":
-                    message = f"{join_name(placeholder.name)} is null, which cannot be part of a longer pattern"
-                    raise _Refusal("type-mismatch", f'{message}; for no text, write ""')
-                texts[placeholder] = setting.value
+        reach, given = self.index.reaching(field), (p for p in field.pattern.placeholders if p.name in settings)
+        texts = {p: text_for(p, settings[p.name], self.index, reach) for p in given}
         if len(texts) == len(set(field.pattern.placeholders)):
             return Text(field.pattern.fill(texts), UNTYPED)
         try:
@@ -139,7 +140,7 @@ class FieldValues:
         if is_block_string(field.slot.node):
             return self._yaml_text(field, name, setting, declared, old, findings)
         message = f"a list or map cannot be set on a field that holds {NOUNS[old.kind]}; write [] or {{}} there first"
-        raise _Refusal("type-mismatch", message)
+        raise _Refusal("type-mismatch", f"{message}, or make it text with |join or |json in the marker")
 
     def _collection(
         self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
@@ -173,7 +174,9 @@ def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Fin
         message = f"the field must be {NOUNS[schema.type]}, but holds {NOUNS[old.kind]}; write [] or {{}} there first"
         raise _Refusal("type-mismatch", message)
     model = old
-    if isinstance(old, Text) and not old.style and "${" in old and old == str(field.pattern):
+    if field.pattern.has_filters:
+        model = Text("", '"')
+    elif isinstance(old, Text) and not old.style and "${" in old and old == str(field.pattern):
         # A field that holds its own pattern has no type yet. Packages for the catalog expect a bare 3 or true.
         model = Text(value) if is_ordinary(value) and "." not in value else Text("", '"')
     new = fit(value if value.kind == "null" else untyped(value), schema, model, findings)

@@ -1,17 +1,20 @@
 """Patterns with a value missing: each other setter keeps the text that it has in the field."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 
+from krm_setters.engine.filling import spelt
 from krm_setters.engine.index import Index
 from krm_setters.markers.fields import Field
+from krm_setters.markers.filters import Unfit
 from krm_setters.markers.patterns import Placeholder
-from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits
+from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits, held_text
 from krm_setters.names import Name
-from krm_setters.yaml.nodes import Scalar
+from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.slots import is_empty
-from krm_setters.yaml.values import Text
+from krm_setters.yaml.values import UNTYPED, Text
 
 _Texts = dict[str, None]  # A set with an order.
 Given = Mapping[Placeholder, str]
@@ -46,16 +49,26 @@ class KnownValues:
 
     def of_field(self, field: Field) -> Allowed:
         """All that is known of each of the field's setters."""
-        return {p: ChainMap(self._in_fields[p.name], self._recorded(field, p.name)) for p in field.pattern.placeholders}
+        placeholders = field.pattern.placeholders
+        return {p: _as_spelt(p, ChainMap(self._in_fields[p.name], self._recorded(field, p.name))) for p in placeholders}
+
+    def held(self, field: Field, placeholder: Placeholder) -> str | None:
+        """The text that stands for a placeholder in a field, if that is certain."""
+        node = field.slot.node
+        return (
+            held_text(field.pattern, node.value, placeholder, self.of_field(field))
+            if isinstance(node, Scalar)
+            else None
+        )
 
     def complete(self, field: Field, given: Given) -> str:
         """The field's new text. Raises Ambiguous."""
         node = field.slot.node
         assert isinstance(node, Scalar)
         missing = {p: texts for p, texts in self.of_field(field).items() if p not in given}
-        in_fields = {p: self._in_fields[p.name] for p in given}
+        in_fields = {p: _as_spelt(p, self._in_fields[p.name]) for p in given}
         # That a field agrees with the given value under some split says nothing, so only an earlier value counts.
-        earlier = {p: self._recorded(field, p.name).keys() - {text} for p, text in given.items()}
+        earlier = {p: set(_as_spelt(p, self._recorded(field, p.name))) - {text} for p, text in given.items()}
         found = set() if is_empty(node) else _outcomes(field, node.value, given, [missing, in_fields, earlier])
         if not found:
             found = self._filled_from_records(field, given)
@@ -69,9 +82,24 @@ class KnownValues:
 
     def _filled_from_records(self, field: Field, given: Given) -> set[str]:
         """The text for a field that does not fit its pattern, and so is a placeholder."""
-        recorded = {p: text for p in field.pattern.placeholders for text in list(self._recorded(field, p.name))[:1]}
+        recorded = {
+            p: text
+            for p in field.pattern.placeholders
+            for text in list(_as_spelt(p, self._recorded(field, p.name)))[:1]
+        }
         texts = recorded | dict(given)
         return {field.pattern.fill(texts)} if texts.keys() >= set(field.pattern.placeholders) else set()
+
+
+def _as_spelt(placeholder: Placeholder, texts: Collection[str]) -> Collection[str]:
+    """A setter's texts as they would stand for a placeholder."""
+    if not placeholder.filters and not placeholder.context:
+        return texts
+    found = []
+    for text in texts:
+        with suppress(Unfit, YamlError):
+            found.append(spelt(placeholder, Text(text, UNTYPED)))
+    return found
 
 
 def _outcomes(field: Field, text: str, given: Given, hints: list[Allowed]) -> set[str]:

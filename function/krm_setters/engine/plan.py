@@ -13,6 +13,7 @@ from krm_setters.markers.editing import change_marker, put_marker, why_unmarkabl
 from krm_setters.markers.fields import Field, FieldId
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import join_names
+from krm_setters.places import Source
 from krm_setters.yaml.edits import layouts_in, replace
 from krm_setters.yaml.nodes import Collection, YamlError, parse
 from krm_setters.yaml.slots import Slot, slot_at
@@ -29,6 +30,7 @@ def plan(index: Index, fields: Sequence[Field]) -> Outcome:
     planner.write(first)
     for stage in later:
         planner.write(planner.decided(planner.found_again(field for field, _ in stage)))
+    planner.read_back_lines()
     if not has_errors(planner.outcome.diagnostics):
         planner.read_back()
     planner.outcome.diagnostics += index.snapshot.types.problems
@@ -42,6 +44,7 @@ class _Planner:
         self._roots = lru_cache(1)(lambda text: list(parse(text)))
         self._elements: dict[FieldId, Value] = {}  # For each list, the element that had its marker.
         self._updated: list[tuple[Field, Value]] = []  # Lists and maps of which only some entries were written.
+        self._lines: list[Field] = []  # Lines of strings that were written.
         self._inside_edits: list[Field] = []  # Fields inside a list or map that `add` or `remove` changes.
 
     def decided(self, fields: Iterable[Field]) -> _Work:
@@ -134,7 +137,12 @@ class _Planner:
                 continue
             text = field.source.text
             try:
-                if setting and setting.edits:
+                if field.line:
+                    self._lines.append(field)
+                    edits[field.source].append(
+                        (field.slot.node.start_mark.index, field.slot.node.end_mark.index, str(new))
+                    )
+                elif setting and setting.edits:
                     self._updated.append((field, new))
                     edits[field.source] += update(text, field.slot, new, self._layouts(text))
                 else:
@@ -161,6 +169,23 @@ class _Planner:
             if decision.changes:
                 message = "an add or remove on the list or map around this field gives it another value"
                 self._refuse("conflict", message, field)
+
+    def read_back_lines(self) -> None:
+        """Refuses a line that its marker would not find again, or that breaks the JSON or YAML around it."""
+        if not self._lines:
+            return
+        from krm_setters.markers.lines import why_broken
+
+        found = {field.id: (field, decision) for field, decision in self.decided(self.found_again(self._lines))}
+        reasons: dict[Source, str | None] = {}
+        for field in self._lines:
+            again, decision = found.get(field.id, (None, None))
+            if not again or not decision or not decision.stays:
+                self._refuse("line-marker", "with this value, the marker would not find just this line again", field)
+            elif field.source not in reasons:
+                reason = reasons[field.source] = why_broken(field.source.text, again.source.text)
+                if reason:
+                    self._refuse("type-mismatch", reason, field)
 
     def _refuse(self, code: Code, message: str, field: Field) -> None:
         self.outcome.diagnostics.append(error(code, message, field.place, *field.pattern.names))

@@ -72,7 +72,9 @@ class Rewriter:
         for field in self.snapshot.fields:
             if any(map(self.renaming.covers, field.pattern.names)):
                 pattern = self._rewritten(field.pattern, in_field, field, field.place)
-                edits[field.source].append(change_marker(field, pattern))
+                # Several lines may share a marker.
+                if (edit := change_marker(field, pattern)) not in edits[field.marker_source][-1:]:
+                    edits[field.marker_source].append(edit)
                 outcome.diagnostics.append(marker_report(pattern, field.place, field.pattern.names))
 
         def change_record(record: RecordEditor) -> None:

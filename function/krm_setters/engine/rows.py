@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, suggestions
 from krm_setters.engine.field_values import FieldValues, takes_entries
+from krm_setters.engine.filling import spelt
 from krm_setters.engine.index import Index
 from krm_setters.kube.fitting import Findings, fit
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
-from krm_setters.markers.patterns import Placeholder
-from krm_setters.markers.splitting import agrees, held_text
+from krm_setters.markers.filters import Unfit
+from krm_setters.markers.splitting import agrees
 from krm_setters.names import Name, NameSet, holders, join_name
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.changes import Origin
@@ -21,7 +23,7 @@ from krm_setters.setters.fold import Setting
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.comments import paragraph_above
 from krm_setters.yaml.loading import load, unpacked
-from krm_setters.yaml.nodes import Scalar
+from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.slots import line_end, slot_at
 from krm_setters.yaml.spelling import display
 from krm_setters.yaml.values import Text, Value, identity, string
@@ -130,6 +132,8 @@ class _Reader:
         candidates = [value for value in (*(value for _, value in whole), *held) if value is not None]
         in_fields = next((value for value in candidates if value.kind != "null"), None)
         model = (in_fields if in_fields is not None else whole[0][1]) if whole else None
+        if model is None and name in index.snapshot.collection_names:
+            model = Text("")  # Like a null field, a filter takes a list or a map.
         reaches = [index.reaching(field) for field in fields]
         declared = index.declared(name, (*index.layers, *(reaches[0] if fields else ())))
         schema = index.snapshot.types.of(whole[0][0]).over(declared) if whole else declared
@@ -174,13 +178,16 @@ class _Reader:
         return ""
 
     def _held(self, field: Field, name: Name) -> Value | None:
-        with reading(field.source):
-            value = without_host_annotations(load(field.slot.node), field.path)
+        """What a field says of a setter. A filtered one is compared with its setter, and never read."""
         if field.pattern.sole_name:
-            return value
-        if not isinstance(value, Text):
-            return None
-        text = held_text(field.pattern, value, Placeholder(name), self.values.known.of_field(field))
+            with reading(field.source):
+                return without_host_annotations(load(field.slot.node), field.path)
+        placeholder = next((p for p in field.pattern.placeholders if p.name == name and not p.filters), None)
+        text = placeholder and self.values.known.held(field, placeholder)
+        if placeholder and placeholder.context and text:
+            from krm_setters.markers.lines import read_from
+
+            text = read_from(placeholder.context, text)
         return None if text is None else string(text)
 
     def _agreement(self, name: Name, field: Field, held: Value | None, expected: Value | None) -> tuple[bool, bool]:
@@ -192,11 +199,10 @@ class _Reader:
         if field.pattern.sole_name:
             is_agreed = not decision and likeness(held) == likeness(expected)
         else:
-            is_agreed = (
-                isinstance(node, Scalar)
-                and isinstance(expected, Text)
-                and agrees(field.pattern, node.value, {Placeholder(name): expected})
-            )
+            is_agreed = False
+            with suppress(Unfit, YamlError):
+                texts = {p: spelt(p, expected) for p in field.pattern.placeholders if p.name == name}
+                is_agreed = isinstance(node, Scalar) and agrees(field.pattern, node.value, texts)
         return is_agreed, is_agreed and not decision
 
 

@@ -19,7 +19,8 @@ class Edits(defaultdict[Source, list[Edit]]):
         for depth in range(max(map(_depth, self), default=0), -1, -1):
             for source in [source for source, edits in self.items() if edits and _depth(source) == depth]:
                 try:
-                    text = _checked_splice(source.text, self[source])
+                    edits, is_text = self[source], source.shape == "text"
+                    text = splice(source.text, edits, is_yaml=False) if is_text else _checked_splice(source.text, edits)
                 except YamlError as problem:
                     problems.append(yaml_error(source, problem))
                     continue

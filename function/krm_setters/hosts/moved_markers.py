@@ -30,7 +30,11 @@ def _past_an_anchor(outcome: Outcome) -> Iterator[Diagnostic]:
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
     suspects = {name for name, source in outcome.edited.items() if "&" in source.text or "!!" in source.text}
     for field, value, old in outcome.changes if suspects else []:
-        if field.source.name not in suspects or not re.fullmatch(_ENDS_IN_PROPERTIES, _line_above(field)):
+        if (
+            field.source.holder
+            or field.source.name not in suspects
+            or not re.fullmatch(_ENDS_IN_PROPERTIES, _line_above(field))
+        ):
             continue
         item = items(field.source).get(field.resource.address)
         if not item or not has_ids(item) or old is None:

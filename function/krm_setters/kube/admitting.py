@@ -1,21 +1,10 @@
 """Refuses a new value that Kubernetes could not read, or that would destroy an encrypted one."""
 
-from collections.abc import Iterator
-
 from krm_setters.diagnostics import Diagnostic, error
 from krm_setters.kube.fitting import Findings, shown
 from krm_setters.kube.formats import why_unreadable
 from krm_setters.kube.schemas import Schema
-from krm_setters.yaml.paths import Path
-from krm_setters.yaml.values import Entries, Text, Value
-
-
-def scalars_of(value: Value, path: Path = ()) -> Iterator[tuple[Path, Text]]:
-    if isinstance(value, Text):
-        yield path, value
-    else:
-        for step, item in value.items() if isinstance(value, Entries) else enumerate(value):
-            yield from scalars_of(item, (*path, step))
+from krm_setters.yaml.values import Value, scalars_of
 
 
 def unreadable_scalars(new: Value, old: Value, schema: Schema) -> Findings:
@@ -25,7 +14,8 @@ def unreadable_scalars(new: Value, old: Value, schema: Schema) -> Findings:
     for path, text in scalars_of(new):
         if text.kind != "null" and text not in present and (reason := why_unreadable(text, schema.at(*path))):
             message = f"Kubernetes cannot read this value, since {reason}:"
-            findings.append((path, Diagnostic("error", "invalid-value", message, value=shown(text))))
+            hint = "; to encode plain text, write ${name|base64} in the marker" if "base64" in reason else ""
+            findings.append((path, Diagnostic("error", "invalid-value", message, value=shown(text), sequel=hint)))
     return findings
 
 

@@ -11,7 +11,7 @@ from krm_setters.places import Place
 from krm_setters.yaml.comments import beside_span
 from krm_setters.yaml.edits import Edit
 from krm_setters.yaml.nodes import Collection, Scalar
-from krm_setters.yaml.slots import Slot, is_block, line_end, line_start, newline_of, skip, starts_line
+from krm_setters.yaml.slots import Slot, entry_start, is_block, line_end, line_start, newline_of, skip, starts_line
 
 # Comments that another tool needs on the field's own line.
 _OTHER_TOOLS = {
@@ -55,6 +55,12 @@ def put_marker(text: str, slot: Slot, pattern: Pattern) -> list[Edit]:
     return [(above, above, margin + text[start:end].rstrip() + newline_of(text)), (start, end, pattern.comment)]
 
 
+def put_line_marker(text: str, slot: Slot, pattern: Pattern) -> Edit:
+    line = line_start(text, entry_start(text, slot))
+    above = top_of_entry(text, line)
+    return above, above, text[line : skip(" *", text, line)] + pattern.comment + newline_of(text)
+
+
 def top_of_entry(text: str, line: int) -> int:
     """Where a comment can go above a line: not between it and a comment that another tool reads for the next line."""
     while line and re.match(r"\s*#\s*(renovate:|yamllint disable-line)", text[line_start(text, line - 1) : line]):
@@ -64,7 +70,7 @@ def top_of_entry(text: str, line: int) -> int:
 
 def change_marker(field: Field, pattern: Pattern) -> Edit:
     """Gives a marker another pattern, or removes it if that has no setter. A note stays."""
-    text, at = field.source.text, field.comment
+    text, at = field.marker_source.text, field.comment
     end = line_end(text, at)
     _, pattern_start, pattern_end = read_marker(text[at:end])
     if pattern.placeholders:

@@ -16,6 +16,7 @@ class FieldId(NamedTuple):
     resource: Path
     path: Path
     document_in_string: int = 0
+    line: int = 0
 
     @classmethod
     def at(cls, place: Place) -> "FieldId":
@@ -24,7 +25,8 @@ class FieldId(NamedTuple):
 
     def enclosing(self) -> Iterator["FieldId"]:
         """The lists, maps and strings around the field, from the outermost."""
-        return (FieldId(self.source, self.resource, self.path[:length]) for length in range(1, len(self.path)))
+        lengths = range(1, len(self.path) + bool(self.line))
+        return (FieldId(self.source, self.resource, self.path[:length]) for length in lengths)
 
 
 class Field(NamedTuple):
@@ -37,6 +39,7 @@ class Field(NamedTuple):
     owner: Resource  # The document whose schema types it: the resource, or the one inside the string.
     owner_path: Path
     aliases: tuple[Path, ...] = ()  # The other paths in the owner that hold its value.
+    line: int = 0  # For a line of a string, its number there.
 
     @property
     def place(self) -> Place:
@@ -44,5 +47,10 @@ class Field(NamedTuple):
 
     @property
     def id(self) -> FieldId:
-        inner = int(self.owner.address[0]) if self.source.holder else 0
-        return FieldId(self.source.name, self.resource.address, self.path, inner)
+        inner = int(self.owner.address[0]) if self.marker_source.holder else 0
+        return FieldId(self.source.name, self.resource.address, self.path, inner, self.line)
+
+    @property
+    def marker_source(self) -> Source:
+        """A line has its marker outside its string."""
+        return self.source.holder[0] if self.line and self.source.holder else self.source

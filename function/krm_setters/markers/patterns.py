@@ -3,22 +3,31 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from krm_setters.diagnostics import did_you_mean
+from krm_setters.markers.filters import FILTERS
 from krm_setters.names import Name, join_name, split_name
 
+Context = Literal["line", "single-quotes", "double-quotes", "json", "json-string"]
 INSIDE = "# kpt-set-inside"
 _SPACES = " \t\xa0"  # Text that is copied from a web page has no-break spaces.
-_OPENING = re.compile(f"#[{_SPACES}]*kpt-set[{_SPACES}]*:[{_SPACES}]*")
+_OPENING = re.compile(f"#[{_SPACES}]*kpt-set(?P<line>-line)?[{_SPACES}]*:[{_SPACES}]*")
 # Before a brace, two dollars stand for one, and one that is left over opens a placeholder. A name holds no `${`.
 _TOKEN = re.compile(r"(?<!\$)(?P<dollars>\$+)\{(?:(?P<name>(?:[^}$]|\$(?!\{))*+)\})?")
 
 
+class UnknownFilter(ValueError):
+    pass
+
+
 class Placeholder(NamedTuple):
     name: Name
+    filters: tuple[str, ...] = ()
+    context: Context | None = None  # Only in a line.
 
     def __str__(self) -> str:
-        return "${" + join_name(self.name) + "}"
+        return "${" + "|".join([join_name(self.name), *self.filters]) + "}"
 
 
 class Pattern(NamedTuple):
@@ -26,6 +35,7 @@ class Pattern(NamedTuple):
 
     literals: tuple[str, ...]
     placeholders: tuple[Placeholder, ...] = ()
+    is_line: bool = False
 
     @property
     def names(self) -> tuple[Name, ...]:
@@ -34,12 +44,22 @@ class Pattern(NamedTuple):
     @property
     def readable_names(self) -> tuple[Name, ...]:
         """The setters whose values can be read back from a field."""
-        return self.names
+        return tuple([placeholder.name for placeholder in self.placeholders if not placeholder.filters])
+
+    @property
+    def has_filters(self) -> bool:
+        return any(placeholder.filters for placeholder in self.placeholders)
+
+    @property
+    def takes_entries(self) -> bool:
+        """Whether a map can stand for a setter here."""
+        return bool(self.sole_name) or self.has_filters
 
     @property
     def sole_name(self) -> Name | None:
-        """The setter, if the pattern is one setter alone."""
-        return self.placeholders[0].name if self.literals == ("", "") else None
+        """The setter, if the pattern is one setter alone, whose value is the field's."""
+        is_alone = self.literals == ("", "") and not self.is_line and not self.placeholders[0].filters
+        return self.placeholders[0].name if is_alone else None
 
     def fill(self, texts: Mapping[Placeholder, str]) -> str:
         pairs = zip(self.placeholders, self.literals[1:], strict=True)
@@ -49,7 +69,7 @@ class Pattern(NamedTuple):
         parts: list[str | Placeholder] = [self.literals[0]]
         for placeholder, literal in zip(self.placeholders, self.literals[1:], strict=True):
             parts += replacement(placeholder), literal
-        return pattern_of(parts)
+        return pattern_of(parts)._replace(is_line=self.is_line)
 
     def __str__(self) -> str:
         # The dollars before a placeholder are doubled like those before a brace.
@@ -59,13 +79,15 @@ class Pattern(NamedTuple):
 
     @property
     def comment(self) -> str:
-        return f"# kpt-set: {self}"
+        return f"# kpt-set-line: {self}" if self.is_line else f"# kpt-set: {self}"
 
     @property
     def is_writable(self) -> bool:
         """Whether a marker with this pattern reads back as this pattern."""
         try:
-            return self.comment.replace("\t", " ").isprintable() and read_marker(self.comment).pattern == self
+            read = read_marker(self.comment).pattern
+            is_same = (read.literals, read.names) == (self.literals, self.names)
+            return is_same and self.comment.replace("\t", " ").isprintable()
         except ValueError:
             return False
 
@@ -104,6 +126,18 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text) if len(token["dollars"]) % 2 and token["name"] is not None)
 
 
+def _placeholder(text: str) -> Placeholder:
+    if "|" not in text:
+        return Placeholder(split_name(text))
+    name, *filters = map(str.strip, text.split("|"))
+    for unknown in (word for word in filters if word not in FILTERS):
+        hint = did_you_mean(unknown, FILTERS) or f"; the filters are {', '.join(FILTERS)}"
+        raise UnknownFilter(f"there is no filter {unknown!r}{hint}")
+    if not name:
+        raise ValueError("`${}` names no setter")
+    return Placeholder(split_name(name), tuple(filters))
+
+
 def parse_pattern(text: str) -> Pattern:
     """Raises ValueError."""
     parts: list[str | Placeholder] = []
@@ -115,7 +149,7 @@ def parse_pattern(text: str) -> Pattern:
         if opens and token["name"] == "":
             raise ValueError("`${}` names no setter")
         if opens and token["name"]:
-            parts.append(Placeholder(split_name(token["name"])))
+            parts.append(_placeholder(token["name"]))
         else:
             # In `${CREDS:=${app}-x}`, the outer one is another tool's.
             parts.append(text[token.end("dollars") - opens : token.end()])
@@ -134,8 +168,8 @@ def read_marker(comment: str) -> Marker:
         raise ValueError("it must start with `# kpt-set:`")
     names = list(_tokens(comment))
     note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
-    text = comment[opening.end() : note.start() if note else None].rstrip(_SPACES)
-    pattern = parse_pattern(text)
+    text = comment[opening.end() : note.start() if note and not opening["line"] else None].rstrip(_SPACES)
+    pattern = parse_pattern(text)._replace(is_line=bool(opening["line"]))
     if not pattern.placeholders:
         raise ValueError("it names no setter; write `${name}`")
     return Marker(pattern, opening.end(), opening.end() + len(text))
@@ -146,5 +180,5 @@ def names_marked_in(text: str) -> list[Name]:
     names: list[Name] = []
     for line in text.splitlines():
         if opening := _OPENING.search(line):
-            names += (split_name(token["name"]) for token in _tokens(line[opening.end() :]))
+            names += (split_name(token["name"].partition("|")[0]) for token in _tokens(line[opening.end() :]))
     return names

@@ -9,9 +9,9 @@ from krm_setters.kube.resources import enclosing_resource, identify
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.aliases import Aliases
 from krm_setters.markers.fields import Field
-from krm_setters.markers.patterns import INSIDE, names_marked_in, read_marker
+from krm_setters.markers.patterns import INSIDE, Pattern, UnknownFilter, names_marked_in, read_marker
 from krm_setters.places import Place, Resource, Source
-from krm_setters.yaml.comments import surroundings
+from krm_setters.yaml.comments import slot_below, surroundings
 from krm_setters.yaml.loading import repeated_key
 from krm_setters.yaml.nodes import Alias, Mapping, Node, Scalar, YamlError, key_text, parse, too_deep
 from krm_setters.yaml.paths import Path
@@ -19,7 +19,7 @@ from krm_setters.yaml.slots import Slot, line_end
 
 # `kpt-set`, a near miss of it, or the JSON comment of kpt 0.x.
 CANDIDATE = re.compile(
-    r"#[ \t\xa0]*(?:(?i:kpt[-_]?set)(?:[ \t\xa0]*[:$]|-inside\b)"
+    r"#[ \t\xa0]*(?:(?i:kpt[-_]?set)(?:[ \t\xa0]*[:$]|-inside\b|[-_]?lines?\b)"
     r'|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"|#/definitions/io\.k8s\.cli\.))'
 )
 
@@ -59,6 +59,7 @@ class _Scanner:
         self.source, self.outer, self.found, self.number, self.root = source, outer, found, number, root
         self.owners: dict[Node, Resource] = {}
         self.marked: set[Node] = set()
+        self.line_markers: dict[Node, tuple[Slot, list[tuple[int, Pattern]]]] = {}
         has_aliases = source.text.find("*", root.start_mark.index, root.end_mark.index) >= 0
         has_aliases = has_aliases and source.text.find("&", root.start_mark.index, root.end_mark.index) >= 0
         self.aliases = Aliases(source.text, root) if has_aliases else None
@@ -78,11 +79,15 @@ class _Scanner:
             elif comment < offset:
                 if beside:
                     self._refuse("it follows another comment; put the marker first", self._place(slot, offset))
+            elif not beside and text.startswith("-line", text.find("set", offset, handled) + len("set")):
+                self._line_marker(text[offset:handled], offset)
             elif repeated:
                 problem = repeated_key(repeated, key_text(repeated))
                 self.found.diagnostics.append(error(problem.code, problem.message, self._place(slot, problem.offset)))
             else:
                 self._marker(text[offset:handled], slot, beside, offset)
+        for slot, markers in self.line_markers.values():
+            self._lines(slot, markers)
         # A quoted string's own marker comes after it.
         for slot, offset in in_strings:
             if slot.node not in self.marked:
@@ -118,15 +123,50 @@ class _Scanner:
         elif opening.startswith(INSIDE[2:]):
             self.marked.add(node)
             self._inside(slot, self._place(slot, offset))
+        elif pattern := self._pattern(comment, slot, offset):
+            if pattern.is_line:
+                self._fail("a line marker stands on a line of its own, above the string's key or dash", slot, offset)
+                return
+            self.found.fields.append(
+                Field(self.source, slot, pattern, offset, *location, self._aliases_of(slot, location))
+            )
+            self.marked.add(node)
+
+    def _pattern(self, comment: str, slot: Slot, offset: int) -> Pattern | None:
+        try:
+            return read_marker(comment).pattern
+        except UnknownFilter as problem:
+            self.found.diagnostics.append(error("bad-marker", str(problem), self._place(slot, offset)))
+        except ValueError as problem:
+            self._refuse(str(problem), self._place(slot, offset))
+        return None
+
+    def _line_marker(self, comment: str, offset: int) -> None:
+        slot = slot_below(self.source.text, self.root, offset)
+        if not (pattern := self._pattern(comment, slot, offset)):
+            return
+        if isinstance(slot.node, Scalar) and slot.path and slot.node.start_mark.index > offset and slot.node.value:
+            self.line_markers.setdefault(slot.node, (slot, []))[1].append((offset, pattern))
         else:
-            try:
-                pattern = read_marker(comment).pattern
-                self.found.fields.append(
-                    Field(self.source, slot, pattern, offset, *location, self._aliases_of(slot, location))
-                )
-                self.marked.add(node)
-            except ValueError as problem:
-                self._refuse(str(problem), self._place(slot, offset))
+            self._fail(
+                "this line marker stands above no string; put it right above the string's key or dash", slot, offset
+            )
+
+    def _lines(self, slot: Slot, markers: list[tuple[int, Pattern]]) -> None:
+        from krm_setters.markers.line_scanning import line_fields
+
+        offset, pattern = markers[0]
+        if slot.node in self.marked:
+            self._fail("the string has a marker of its own, so its lines cannot have any", slot, offset)
+            return
+        for found in line_fields(Field(self.source, slot, pattern, offset, *self._locate(slot)), markers):
+            if isinstance(found, Field):
+                self.found.fields.append(found)
+            else:
+                self.found.diagnostics.append(found)
+
+    def _fail(self, reason: str, slot: Slot, offset: int) -> None:
+        self.found.diagnostics.append(error("line-marker", reason, self._place(slot, offset)))
 
     def _aliases_of(self, slot: Slot, location: tuple[Resource, Path, Resource, Path]) -> tuple[Path, ...]:
         if not self.aliases:

@@ -1,20 +1,21 @@
 """delete: removes a setter from markers and records. Its text stays in longer patterns, and no field changes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from krm_setters.diagnostics import Diagnostic, error
+from krm_setters.engine.filling import text_for
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.partial_patterns import KnownValues
 from krm_setters.engine.rewriting import Rewriter, in_each_package
 from krm_setters.markers.fields import Field
+from krm_setters.markers.filters import Unfit
 from krm_setters.markers.patterns import Placeholder
-from krm_setters.markers.splitting import held_text
 from krm_setters.names import Name, join_name
 from krm_setters.package.record_editor import RecordEditor
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.values import Text
 
 
@@ -28,16 +29,13 @@ def _delete(rewriter: Rewriter) -> Outcome:
         return Outcome(problems, index)
 
     def in_field(placeholder: Placeholder, field: Field) -> str | None:
-        node = field.slot.node
-        if all(map(rewriter.renaming.covers, field.pattern.names)):
-            return ""
-        return (
-            held_text(field.pattern, node.value, placeholder, known.of_field(field)) if type(node) is Scalar else None
-        )
+        return "" if all(map(rewriter.renaming.covers, field.pattern.names)) else known.held(field, placeholder)
 
     def in_record(placeholder: Placeholder, layer: Layer) -> str | None:
-        setting = index.setting(placeholder.name, (layer,), takes_entries=False)
-        return str(setting.value) if setting and isinstance(setting.value, Text) else None
+        setting = index.setting(placeholder.name, (layer,), takes_entries=bool(placeholder.filters))
+        with suppress(Unfit):
+            return setting and text_for(placeholder, setting, index, (layer,))
+        return None
 
     def keep_copies(record: RecordEditor) -> None:
         """A value that is only a copy of the setter becomes a value of its own, with its type."""

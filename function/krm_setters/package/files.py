@@ -13,6 +13,7 @@ from krm_setters.markers.fields import Field
 from krm_setters.markers.scanning import Scan, scan
 from krm_setters.names import Name
 from krm_setters.places import Source
+from krm_setters.yaml.nodes import Collection
 
 _MOST_WORDS = 100  # Looking for more than these in a text costs as much as parsing it.
 
@@ -80,6 +81,13 @@ class Files:
     @cached_property
     def marked_names(self) -> set[Name]:
         return {name for pattern in {field.pattern for field in self.fields} for name in pattern.names}
+
+    @cached_property
+    def collection_names(self) -> set[Name]:
+        """The setters that a field or a filter takes as a list or map."""
+        names = {field.pattern.sole_name for field in self.fields if isinstance(field.slot.node, Collection)}
+        placeholders = (placeholder for field in self.fields for placeholder in field.pattern.placeholders)
+        return set(filter(None, names)) | {p.name for p in placeholders if p.filters[:1] in (("join",), ("json",))}
 
     @cached_property
     def marker_problems(self) -> list[Diagnostic]:

@@ -10,7 +10,7 @@ from krm_setters.package.files import Files
 from krm_setters.setters.changes import Change
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.nodes import Scalar, descendants, resolved
-from krm_setters.yaml.values import Entries, Text, Value
+from krm_setters.yaml.values import Value, scalars_of
 
 
 class Link(NamedTuple):
@@ -52,11 +52,8 @@ class FieldFinder:
 
 def _offsets_of(value: Value) -> Iterator[int]:
     """Where the scalars of a value are spelt out."""
-    if not isinstance(value, Text):
-        for item in value.values() if isinstance(value, Entries) else value:
-            yield from _offsets_of(item)
-    elif node := resolved(value.origin):
-        yield node.start_mark.index
+    nodes = (resolved(text.origin) for _, text in scalars_of(value))
+    return (node.start_mark.index for node in nodes if node)
 
 
 def sources_read_by(layers: Iterable[Layer]) -> set[str]:

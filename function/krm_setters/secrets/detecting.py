@@ -16,7 +16,7 @@ from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.nodes import Collection, Mapping, Scalar, descendants, key_text
 from krm_setters.yaml.slots import Slot, line_end
-from krm_setters.yaml.values import Entries, Text, Value
+from krm_setters.yaml.values import Entries, Value, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 _LONGEST_SHOWN = 1000
@@ -95,7 +95,7 @@ class Secrets:
             changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
             values = [change.value for change in changes if self.names.touches(change.name)]
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
-        texts += [text for value in values for text in _texts_in(value)]
+        texts += [str(text) for value in values for _, text in scalars_of(value)]
         return {line.strip() for text in texts for line in text.splitlines()} - {""}
 
     @cached_property
@@ -188,11 +188,3 @@ def _holds_secret_entries(field: Field) -> bool:
     return holds_a_secret(field.source.text[node.start_mark.index : node.end_mark.index]) or any(
         map(is_secret_word, keys)
     )
-
-
-def _texts_in(value: Value) -> Iterator[str]:
-    if isinstance(value, Text):
-        yield str(value)
-    else:
-        for item in value.values() if isinstance(value, Entries) else value:
-            yield from _texts_in(item)

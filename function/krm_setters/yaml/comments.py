@@ -12,14 +12,17 @@ from krm_setters.yaml.slots import (
     ROOT_INDENT,
     START,
     Slot,
+    child_slot,
     content_column,
     content_start,
     entry_start,
     head_span,
+    is_block,
     is_compact,
     is_empty,
     line_end,
     line_start,
+    skip,
     starts_line,
 )
 
@@ -135,3 +138,16 @@ def all_comments(text: str) -> Iterator[tuple[Path, str]]:
             offset = line_end(text, start)
             yield slot.path, text[start:offset].rstrip()
         offset = text.find("#", offset + 1)
+
+
+def slot_below(text: str, root: Node, offset: int) -> Slot:
+    """The value that the comment at an offset stands above: the first on the next line that is not a block."""
+    start, slot = skip(r"(?:\s|#.*)*+(?:-\s+)*", text, offset), Slot(root)
+    while isinstance(node := slot.node, Collection) and node.children and (is_block(node) or START(node) < start):
+        index = max(bisect_right(node.children, start, key=START) - 1, 0)
+        if isinstance(node, Mapping):
+            index += 1 - index % 2
+        slot = child_slot(text, slot, index)
+        if slot.key and START(slot.key) >= start:
+            break
+    return slot

@@ -28,8 +28,8 @@ Edit = tuple[int, int, str]  # The span to replace, and its new text.
 GetLayout = Callable[[int], Layout]  # By offset, and only on demand: finding a layout costs a parse.
 
 
-def splice(text: str, edits: Iterable[Edit]) -> str:
-    """Raises YamlError if an edit would take an anchor away from its aliases."""
+def splice(text: str, edits: Iterable[Edit], is_yaml: bool = True) -> str:
+    """The text after the edits. Raises YamlError if one would take an anchor away from its aliases."""
     ordered = sorted(edits, key=itemgetter(0, 1))
     pieces: list[str] = []
     position = 0
@@ -38,7 +38,7 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
         pieces += text[position:start], new
         position = end
     pieces.append(text[position:])
-    if "&" in text and any(text.find("&", start, end) >= 0 for start, end, _ in ordered):
+    if is_yaml and "&" in text and any(text.find("&", start, end) >= 0 for start, end, _ in ordered):
         _check_aliases(text, ordered)
     return "".join(pieces)
 
@@ -106,7 +106,11 @@ def lines_at(text: str, offset: int, lines: list[str], value: Value) -> str:
 def _scalar(text: str, slot: Slot, value: Text, head_end: int, layouts: GetLayout) -> tuple[str, list[str]]:
     node = slot.node
     style = node.style if isinstance(node, Scalar) else ""
-    if ("\n" in value or style in BLOCK_STYLES) and value.kind == "string" and not slot.in_flow:
+    # A string that has its line breaks between quotes keeps them so.
+    gains_lines = "\n" in value and not (
+        style and isinstance(node, Scalar) and "\\n" in text[slice(*head_span(text, slot))]
+    )
+    if (gains_lines or style in BLOCK_STYLES) and value.kind == "string" and not slot.in_flow:
         spelt = _block_string(text, slot, value, head_end, layouts)
         if spelt:
             return spelt

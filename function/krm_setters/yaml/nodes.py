@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import yaml
 from yaml._yaml import CParser
@@ -94,6 +94,12 @@ class Mapping(Collection):
 
 
 Node = Scalar | Alias | Mapping | Sequence
+
+
+def text_node(text: str, start: int) -> Scalar:
+    """A node for a piece of text that is not YAML."""
+    start_mark, end_mark = (yaml.Mark("", offset, 0, 0, None, 0) for offset in (start, start + len(text)))
+    return cast("Scalar", yaml.ScalarEvent(None, None, (False, False), text, start_mark, end_mark, '"'))
 
 
 def resolved(node: Node | None) -> Scalar | Mapping | Sequence | None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any, Self
 
 from krm_setters.yaml.nodes import Node, Scalar
+from krm_setters.yaml.paths import Path
 from krm_setters.yaml.scalars import Kind, is_ambiguous, plain_data, plain_kind
 
 UNTYPED = "?"  # The style of text that says nothing about its type, such as a command-line argument.
@@ -119,6 +120,14 @@ def overlay(entries: Entries, more: Entries) -> Entries:
         else:
             entries[key] = copy_of_maps(item)
     return entries
+
+
+def scalars_of(value: Value, path: Path = ()) -> Iterator[tuple[Path, Text]]:
+    if isinstance(value, Text):
+        yield path, value
+    else:
+        for step, item in value.items() if isinstance(value, Entries) else enumerate(value):
+            yield from scalars_of(item, (*path, step))
 
 
 def value_at(value: Value | None, *keys: str | int) -> Value | None:

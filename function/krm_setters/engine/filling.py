@@ -1,0 +1,44 @@
+"""The text that a placeholder stands for: in a marker, in a line, or in a derived value."""
+
+from krm_setters.engine.index import Index, Reach
+from krm_setters.kube.fitting import Findings
+from krm_setters.markers.filters import FILTERS, Unfit
+from krm_setters.markers.patterns import Placeholder
+from krm_setters.names import join_name
+from krm_setters.setters.fold import Setting
+from krm_setters.yaml.loading import unpacked
+from krm_setters.yaml.nodes import YamlError
+from krm_setters.yaml.values import UNTYPED, Text, Value
+
+
+def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Reach) -> str:
+    """Raises Unfit."""
+    value = setting.value
+    if value is not None and value.kind == "null":
+        raise Unfit(f'{join_name(placeholder.name)} is null, which cannot be part of a pattern; for no text, write ""')
+    if not placeholder.filters and (setting.edits or not isinstance(value, Text)):
+        raise Unfit("a list or map cannot be part of a longer pattern, except through |join or |json")
+    if value is None:
+        raise Unfit(f"a filter needs the whole of {join_name(placeholder.name)}, and it has only `add` and `remove`")
+    try:
+        if setting.edits:
+            findings: Findings = []
+            value = setting.applied_to(Text(""), index.declared(placeholder.name, reach), findings)
+            if faults := [finding for _, finding in findings if finding.severity == "error"]:
+                raise Unfit(faults[0].message.removesuffix(", got"))
+        elif placeholder.filters[:1] == ("sha256",) and placeholder.name in index.snapshot.collection_names:
+            value = unpacked(value)  # The digest of a list must not depend on how its text is laid out.
+        return spelt(placeholder, value)
+    except YamlError as problem:
+        raise Unfit(f"{problem.message}, in the value") from None
+
+
+def spelt(placeholder: Placeholder, value: Value) -> str:
+    """A value through the placeholder's filters, and as its line needs it. Raises Unfit or YamlError."""
+    for name in placeholder.filters:
+        value = Text(FILTERS[name](value), UNTYPED)
+    if not placeholder.context:
+        return str(value)
+    from krm_setters.markers.lines import spelt_for
+
+    return spelt_for(placeholder.context, str(value))
