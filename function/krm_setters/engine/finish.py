@@ -8,6 +8,8 @@ from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
 from krm_setters.engine.outcome import Difference, Outcome, change_text
 from krm_setters.kube.fitting import shown
 from krm_setters.kube.resources import documents_in, without_host_annotations
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
@@ -74,16 +76,16 @@ class Result:
             rows.append(row)
         return rows
 
-    def fields_set(self) -> Iterator[Diagnostic]:
-        """The value of each field that one reaches, changed or not."""
-        texts: dict[int, str] = {}  # Most fields share their value with many others.
+    def fields_set(self) -> Iterator[tuple[Field, Diagnostic]]:
+        """Each field that a value reaches, changed or not. Those with one marker and value share a diagnostic."""
+        shared: dict[tuple[Pattern, int], Diagnostic] = {}
         for field, value, _ in self._outcome.assignments:
-            if id(value) not in texts:
-                texts[id(value)] = shown(without_host_annotations(value, field.path))
-            found = Diagnostic(
-                "info", "field-set", "set field value to", field.place, field.pattern.names, texts[id(value)]
-            )
-            yield self._secrets.redact(found)
+            key = field.pattern, id(value)
+            if key not in shared:
+                text = shown(without_host_annotations(value, field.path))
+                found = Diagnostic("info", "field-set", "set field value to", None, field.pattern.names, text)
+                shared[key] = self._secrets.redact(found)
+            yield field, shared[key]
 
     def changes(self) -> list[Diagnostic]:
         """What is written: each field, each marker, and each file that neither accounts for."""

@@ -192,7 +192,7 @@ class Marking:
             if self._accepts(match._replace(pattern=pattern), place, obstacle):
                 if not field:
                     self.edits[document.source].append(put_line_marker(text, slot, pattern))
-                elif field.pattern != pattern:
+                elif field.pattern.comment != pattern.comment:
                     self.edits[document.source].append(change_marker(field, pattern))
 
     def _match(self, document: Document, slot: Slot, field: Field | None) -> _Match | None:
@@ -222,7 +222,7 @@ class Marking:
             return False
         if not field:
             self.edits[document.source] += put_marker(text, slot, pattern)
-        elif field.pattern != pattern:
+        elif field.pattern.comment != pattern.comment:
             self.edits[document.source].append(change_marker(field, pattern))
         return True
 
@@ -281,7 +281,7 @@ class Marking:
         name, obstacle = names[0], None
         if identity(self.found.get(name, value)) != identity(value):
             obstacle = "its elements are in another order, or of other types, than in the first match"
-        elif field and field.pattern != whole(name):
+        elif field and field.pattern.sole_name != name:
             obstacle = "it has another marker"
         return _Match(whole(name), {name: value}, obstacle)
 

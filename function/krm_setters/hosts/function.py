@@ -1,7 +1,6 @@
 """The KRM function: one ResourceList in, one out."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, has_errors
@@ -37,7 +36,7 @@ def respond(envelope: Envelope, given: Given, command: str = "apply") -> Respons
         return outcome
 
     result = run(operation, envelope.snapshot)
-    results = spell_results(chain(result.diagnostics, result.fields_set()), envelope.snapshot.root)
+    results = spell_results(result, envelope.snapshot.root)
     errors = [found for found in result.diagnostics if found.severity == "error"]
     return Response(envelope.pieces(result.edited, results), errors)
 

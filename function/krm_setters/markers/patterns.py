@@ -30,36 +30,23 @@ class Placeholder(NamedTuple):
         return "${" + "|".join([join_name(self.name), *self.filters]) + "}"
 
 
-class Pattern(NamedTuple):
-    """Placeholders, with a literal before, between and after them."""
+class Pattern:
+    """Placeholders, with a literal before, between and after them. Fields with the same marker share one."""
 
-    literals: tuple[str, ...]
-    placeholders: tuple[Placeholder, ...] = ()
-    is_line: bool = False
+    def __init__(
+        self, literals: tuple[str, ...], placeholders: tuple[Placeholder, ...] = (), is_line: bool = False
+    ) -> None:
+        self.literals, self.placeholders, self.is_line = literals, placeholders, is_line
+        self.names = tuple([placeholder.name for placeholder in placeholders])
+        self.has_filters = any(placeholder.filters for placeholder in placeholders)
+        # The setter, if the pattern is one setter alone, whose value is the field's.
+        self.sole_name = self.names[0] if literals == ("", "") and not is_line and not self.has_filters else None
+        self.takes_entries = bool(self.sole_name) or self.has_filters  # Whether a map can stand for a setter here.
 
     @property
-    def names(self) -> tuple[Name, ...]:
-        return tuple([placeholder.name for placeholder in self.placeholders])
-
-    @property
-    def readable_names(self) -> tuple[Name, ...]:
+    def readable_names(self) -> list[Name]:
         """The setters whose values can be read back from a field."""
-        return tuple([placeholder.name for placeholder in self.placeholders if not placeholder.filters])
-
-    @property
-    def has_filters(self) -> bool:
-        return any(placeholder.filters for placeholder in self.placeholders)
-
-    @property
-    def takes_entries(self) -> bool:
-        """Whether a map can stand for a setter here."""
-        return bool(self.sole_name) or self.has_filters
-
-    @property
-    def sole_name(self) -> Name | None:
-        """The setter, if the pattern is one setter alone, whose value is the field's."""
-        is_alone = self.literals == ("", "") and not self.is_line and not self.placeholders[0].filters
-        return self.placeholders[0].name if is_alone else None
+        return [placeholder.name for placeholder in self.placeholders if not placeholder.filters]
 
     def fill(self, texts: Mapping[Placeholder, str]) -> str:
         pairs = zip(self.placeholders, self.literals[1:], strict=True)
@@ -69,7 +56,7 @@ class Pattern(NamedTuple):
         parts: list[str | Placeholder] = [self.literals[0]]
         for placeholder, literal in zip(self.placeholders, self.literals[1:], strict=True):
             parts += replacement(placeholder), literal
-        return pattern_of(parts)._replace(is_line=self.is_line)
+        return pattern_of(parts, self.is_line)
 
     def __str__(self) -> str:
         # The dollars before a placeholder are doubled like those before a brace.
@@ -100,7 +87,7 @@ class Marker(NamedTuple):
     end: int
 
 
-def pattern_of(parts: Iterable[str | Placeholder | Pattern]) -> Pattern:
+def pattern_of(parts: Iterable[str | Placeholder | Pattern], is_line: bool = False) -> Pattern:
     """Literal texts, placeholders and patterns, joined into one."""
     literals = [""]
     placeholders: list[Placeholder] = []
@@ -114,7 +101,7 @@ def pattern_of(parts: Iterable[str | Placeholder | Pattern]) -> Pattern:
             placeholders += part.placeholders
             literals[-1] += part.literals[0]
             literals += part.literals[1:]
-    return Pattern(tuple(literals), tuple(placeholders))
+    return Pattern(tuple(literals), tuple(placeholders), is_line)
 
 
 def whole(name: Name) -> Pattern:
@@ -138,7 +125,7 @@ def _placeholder(text: str) -> Placeholder:
     return Placeholder(split_name(name), tuple(filters))
 
 
-def parse_pattern(text: str) -> Pattern:
+def parse_pattern(text: str, is_line: bool = False) -> Pattern:
     """Raises ValueError."""
     parts: list[str | Placeholder] = []
     position = unclosed = 0
@@ -157,7 +144,7 @@ def parse_pattern(text: str) -> Pattern:
         position = token.end()
     if unclosed > text.count("}", position):
         raise ValueError("a `${` is not closed")
-    return pattern_of([*parts, text[position:]])
+    return pattern_of([*parts, text[position:]], is_line)
 
 
 @lru_cache(maxsize=4096)
@@ -169,7 +156,7 @@ def read_marker(comment: str) -> Marker:
     names = list(_tokens(comment))
     note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
     text = comment[opening.end() : note.start() if note and not opening["line"] else None].rstrip(_SPACES)
-    pattern = parse_pattern(text)._replace(is_line=bool(opening["line"]))
+    pattern = parse_pattern(text, is_line=bool(opening["line"]))
     if not pattern.placeholders:
         raise ValueError("it names no setter; write `${name}`")
     return Marker(pattern, opening.end(), opening.end() + len(text))

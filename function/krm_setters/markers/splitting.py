@@ -32,7 +32,7 @@ class Splitter:
 
         With `consistent`, a setter that stands twice holds the same text both times.
         """
-        literals, names, _ = self.pattern
+        literals, names = self.pattern.literals, self.pattern.placeholders
         states: dict[_State, set[str]] = {(len(literals[0]), ()): {literals[0]}}
         if not self.text.startswith(literals[0]):
             return set()

@@ -8,13 +8,14 @@ from itertools import accumulate
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
+from krm_setters.markers.scanning import Scan
 from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
-from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in, secret_slots
+from krm_setters.secrets.locating import holds_a_secret, is_secret_word, may_have_secrets, scalars_in, secret_slots
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.nodes import Collection, Mapping, Scalar, descendants, key_text
+from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
 from krm_setters.yaml.slots import Slot, line_end
 from krm_setters.yaml.values import Entries, Value, scalars_of
 
@@ -48,7 +49,7 @@ class Secrets:
     @cached_property
     def hides_all(self) -> bool:
         """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
-        problems = (p for s in self.snapshots for source in s.sources.values() for p in s.scan(source).diagnostics)
+        problems = (problem for found in self._scans.values() for problem in found.diagnostics)
         if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
             return True
         return any(
@@ -62,13 +63,25 @@ class Secrets:
         return list(dict.fromkeys([*self._own_layers, *recorded]))
 
     @cached_property
+    def _scans(self) -> dict[Source, Scan]:
+        return {source: snapshot.scan(source) for snapshot in self.snapshots for source in snapshot.sources.values()}
+
+    @cached_property
     def sources(self) -> dict[Source, list[Field]]:
         """Each source with its fields. One that the run does not cover may be what makes a value secret."""
-        return {source: s.scan(source).fields for s in self.snapshots for source in s.sources.values()}
+        return {source: found.fields for source, found in self._scans.items()}
 
     @cached_property
     def fields(self) -> list[Field]:
         return [field for fields in self.sources.values() for field in fields]
+
+    @cached_property
+    def _suspects(self) -> set[Source]:
+        return set(filter(may_have_secrets, self.sources))
+
+    @cached_property
+    def _collections(self) -> list[Field]:
+        return [field for field in self.fields if type(field.slot.node) is not Scalar]
 
     @cached_property
     def names(self) -> NameSet:
@@ -88,7 +101,7 @@ class Secrets:
     @cached_property
     def texts(self) -> set[str]:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
-        nodes = [slot.node for source in self.sources for slot in self.slots_in(source)]
+        nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
         values: list[Value] = []
         if self.names.names:
             nodes += [field.slot.node for field in self.fields if self.names.touches_any(field.pattern.names)]
@@ -124,13 +137,13 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from _told_by(pattern)
-        for source, fields in self.sources.items():
-            may_have_secrets = bool(fields and self.slots_in(source))
-            for field in fields:
-                node = field.slot.node
-                is_inside = (may_have_secrets or field.source.holder) and self.is_in_a_secret(_value_place(field))
-                if is_inside or (type(node) is not Scalar and _holds_secret_entries(field)):
-                    yield from field.pattern.names
+        suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
+        for field in suspects:
+            if self.is_in_a_secret(_value_place(field)):
+                yield from field.pattern.names
+        for field in self._collections:
+            if _holds_secret_entries(field):
+                yield from field.pattern.names
         for layer in self.layers:
             yield from layer.schema.passwords()
             for change in layer.changes:
@@ -143,7 +156,7 @@ class Secrets:
 
     def _enclosures(self) -> Iterator[Link]:
         """Links from the setters inside a marked list or map to its own, since printing that prints them."""
-        holders = {field.id: field for field in self.fields if isinstance(field.slot.node, Collection)}
+        holders = {field.id: field for field in self._collections}
         sources = {id_.source for id_ in holders}
         for field in (field for field in self.fields if field.source.name in sources):
             for holder in filter(None, map(holders.get, field.id.enclosing())):

@@ -12,8 +12,9 @@ _SECRET_KEYS = ("apikey", "accesskey", "secretkey", "privatekey")
 _SECRET_WORDS = ("password", "passwd", "passphrase", "token", "secret", "credentials", *_SECRET_KEYS)
 _OPEN_IN_A_SECRET = ("apiVersion", "kind", "metadata", "type", "immutable")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
-_CLUES = ("Secret", "stringData", "secretGenerator")
 _NAMES_A_SECRET = r"""kind\W{0,4}: *\W{0,4}Secret(List)?\b"""
+_CLUE = f"{_NAMES_A_SECRET}|secretGenerator"
+_IN_EVERY_CLUE = "ecret"  # One quick search for it rules out both `Secret` and `secretGenerator`.
 
 
 def is_secret_word(name: str) -> bool:
@@ -26,13 +27,19 @@ def holds_a_secret(text: str) -> bool:
     return "stringData" in text or ("Secret" in text and bool(re.search(_NAMES_A_SECRET, text)))
 
 
+def may_have_secrets(source: Source) -> bool:
+    """Whether a source is worth parsing for them. Most are not."""
+    text = source.text
+    return "stringData" in text or bool(source.holder) or (_IN_EVERY_CLUE in text and bool(re.search(_CLUE, text)))
+
+
 def secret_slots(source: Source) -> list[Slot]:
     """The values that are the data of a Secret, and the anchored values that their aliases stand for."""
     found: list[Slot] = []
-    outer = source.holder[0].text if source.holder else ""
-    # A JSON patch names the fields that it sets, and the kustomization around it names the kind.
-    is_patch = "/stringData" in source.text or ("/data" in source.text and holds_a_secret(outer))
-    if is_patch or any(clue in source.text for clue in _CLUES):
+    if may_have_secrets(source):
+        # A JSON patch names the fields that it sets, and the kustomization around it names the kind.
+        outer = source.holder[0].text if source.holder else ""
+        is_patch = "/stringData" in source.text or ("/data" in source.text and holds_a_secret(outer))
         with suppress(YamlError):
             for root in parse(source.text):
                 found += _secret_slots(source.text, Slot(root), is_patch)
