@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
 from typing import Literal, NamedTuple
 
 from krm_setters.names import Name
@@ -64,6 +63,7 @@ Code = Literal[
 ]
 
 HIDDEN = "(hidden)"
+MOST_SUGGESTIONS = 20  # Finding one compares a word with all the known ones.
 
 
 class Diagnostic(NamedTuple):
@@ -114,13 +114,8 @@ def reading(source: Source) -> Iterator[None]:
         raise Failure(yaml_error(source, problem)) from None
 
 
-def suggestions(words: Iterable[str], known: Iterable[str]) -> Iterator[str]:
-    """A hint for each word. Finding one compares the word with all the known ones, so only the first few get one."""
-    return chain((did_you_mean(word, known) for word in islice(words, 20)), repeat(""))
-
-
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    meant = min((other for other in known if _is_slip(word, other)), default=None)
+    meant = min((other for other in known if other != word and _is_slip(word, other)), default=None)
     return f"; did you mean {meant!r}?" if meant else ""
 
 

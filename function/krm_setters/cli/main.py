@@ -4,12 +4,10 @@ import os
 import sys
 from typing import NoReturn
 
-from krm_setters.cli.printing import Printer
-from krm_setters.cli.streams import read_stdin, run_function
+from krm_setters.cli.streams import print_errors, read_stdin, run_function
 from krm_setters.diagnostics import Failure, error
 from krm_setters.engine.collect import Given
 from krm_setters.hosts.envelope import open_envelope
-from krm_setters.hosts.reading import shown_name
 from krm_setters.limits import MAX_DEPTH
 
 _INTERRUPTED, _CLOSED_PIPE = 130, 141  # As a shell reports SIGINT and SIGPIPE.
@@ -30,7 +28,7 @@ def main(words: list[str]) -> int:
     except (MemoryError, RecursionError):
         problems = (_OUT_OF_ROOM,)
     # Only here are the frames of the failed run freed.
-    Printer(shown_name).problems(problems)
+    print_errors(problems)
     return 1
 
 
@@ -49,7 +47,7 @@ def run() -> NoReturn:
     except KeyboardInterrupt:
         code = _INTERRUPTED
     except OSError as problem:
-        Printer().problems([error("io", f"{problem.filename or 'cannot write the output'}: {problem.strerror}")])
+        print_errors([error("io", f"{problem.filename or 'cannot write the output'}: {problem.strerror}")])
         code = 1
     sys.stderr.flush()
     os._exit(code)  # Freeing every node one by one would add a tenth to a large run.

@@ -1,9 +1,10 @@
 """Standard input and output."""
 
 import sys
+from collections.abc import Sequence
 from itertools import islice
 
-from krm_setters.cli.printing import Printer
+from krm_setters.diagnostics import Diagnostic
 from krm_setters.engine.collect import Given
 from krm_setters.hosts.envelope import Envelope
 from krm_setters.hosts.function import respond
@@ -20,5 +21,13 @@ def run_function(envelope: Envelope, given: Given, command: str = "apply") -> in
     while batch := list(islice(pieces, 1000)):
         sys.stdout.write("".join(batch))
     # Not every host shows the results of a function that failed.
-    Printer(shown_name).problems(errors)
+    print_errors(errors)
     return int(bool(errors))
+
+
+def print_errors(errors: Sequence[Diagnostic]) -> None:
+    if errors:
+        # A function that succeeds does not wait for this import.
+        from krm_setters.cli.printing import Printer
+
+        Printer(shown_name).problems(errors)

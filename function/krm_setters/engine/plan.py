@@ -15,7 +15,7 @@ from krm_setters.markers.patterns import Pattern
 from krm_setters.names import join_names
 from krm_setters.places import Source
 from krm_setters.yaml.edits import layouts_in, replace
-from krm_setters.yaml.nodes import Collection, YamlError, parse
+from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
 from krm_setters.yaml.slots import Slot, slot_at
 from krm_setters.yaml.updating import require_value, update
 from krm_setters.yaml.values import Value
@@ -92,7 +92,7 @@ class _Planner:
 
     def stages(self, work: _Work) -> list[_Work]:
         """The work from the inside out, so that `add` and `remove` see what the markers inside their list set."""
-        holders = {field.id: (field, decision) for field, decision in work if isinstance(field.slot.node, Collection)}
+        holders = {field.id: (field, decision) for field, decision in work if type(field.slot.node) is not Scalar}
         sources = {id_.source for id_ in holders}
         heights: dict[FieldId, int] = {}
         kept: _Work = []
@@ -117,8 +117,10 @@ class _Planner:
         return [stages[height] for height in sorted(stages)]
 
     def _overridden(self, field: Field, decision: Decision, holder: Field, of_holder: Decision) -> None:
-        """Refuses a marker that has no effect, inside a value that is set whole. One may go with its element."""
-        if decision.changes and not of_holder.changes:
+        """Refuses a value for a field inside one that is set whole. Only a recorded one may go with its element."""
+        settings = (self.index.setting(name, self.index.reaching(field)) for name in field.pattern.names)
+        is_asked_for = any(setting and setting.origin.is_outside for setting in settings)
+        if decision.changes and (is_asked_for or not of_holder.changes):
             message = f"this field is inside the value of {join_names(holder.pattern.names)!r}, which gives it another"
             self._refuse("conflict", f"{message}; change it there, or use `add` in an ApplySetters", field)
 

@@ -29,15 +29,17 @@ def record(
             routed[layer].append(change)
 
     def write(editor: RecordEditor) -> None:
+        started: set[Name] = set()
         for change in routed[editor.layer]:
-            problems.extend(_Recorder(editor, rows, change).record())
+            problems.extend(_Recorder(editor, rows, change, started).record())
 
     return edit_records(snapshot, routed, write)
 
 
 class _Recorder:
-    def __init__(self, editor: RecordEditor, rows: Rows, change: Change) -> None:
-        self.editor, self.change, self.name = editor, change, change.name
+    def __init__(self, editor: RecordEditor, rows: Rows, change: Change, started: set[Name]) -> None:
+        """`started` are the lists and maps that are known to have a value to change."""
+        self.editor, self.change, self.name, self.started = editor, change, change.name, started
         self.row: Row | None = rows.whole_map_around(self.name) or rows.get(self.name)
         keys = self.name[len(self.row.name) :] if self.row else ()
         self.schema = self.row.schema.at(*keys) if self.row else editor.layer.schema.of(self.name)
@@ -87,6 +89,9 @@ class _Recorder:
 
     def _start_from_fields(self, row: Row) -> None:
         """Records a list or map as its fields hold it, unless something gives it a value."""
+        if row.name in self.started:
+            return
+        self.started.add(row.name)
         layer = self.editor.layer
         setting = fold(row.name, layer.changes_of(row.name), True)
         if self.editor.data.get(row.name) is not None or (setting and setting.value is not None):

@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from krm_setters.diagnostics import Failure, error, reading
+from krm_setters.diagnostics import Failure, error
 from krm_setters.engine.collect import Given, collect
 from krm_setters.engine.computing import compute_values
 from krm_setters.engine.index import Index, Selection
 from krm_setters.engine.plan import plan
 from krm_setters.engine.violations import violations
-from krm_setters.kube.resources import documents_in
 from krm_setters.limits import MAX_REREADS
 from krm_setters.markers.fields import Field, FieldId
 from krm_setters.package.files import is_inside
 from krm_setters.package.links import FieldFinder, sources_read_by
 from krm_setters.package.pipeline import KPTFILE
-from krm_setters.package.selecting import whole_documents
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.package.stack import Stack
 from krm_setters.setters.layer import Layer
@@ -64,9 +62,7 @@ def _selection(snapshot: Snapshot, stack: Stack, layer: Layer) -> Selection:
     step, packages, found = stack.steps[layer], snapshot.kptfiles.keys(), Selection()
     for source in snapshot.covered:
         if snapshot.scan(source).fields and (source.shape != "file" or is_inside(source.name, step.folder)):
-            with reading(source):
-                documents = whole_documents(source) if source.shape == "file" else documents_in(source)
-                found.update((source.name, d.resource.address) for d in documents if step.sees(d, packages))
+            found.update((source.name, d.resource.address) for d in snapshot.heads(source) if step.sees(d, packages))
     return found
 
 

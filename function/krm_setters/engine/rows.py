@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, suggestions
+from krm_setters.diagnostics import MOST_SUGGESTIONS, Diagnostic, Failure, did_you_mean, error, has_errors, reading
 from krm_setters.engine.field_values import FieldValues, takes_entries
 from krm_setters.engine.filling import spelt
 from krm_setters.engine.index import Index
@@ -99,11 +99,12 @@ class Rows(dict[Name, Row]):
 
 def unknown_setters(snapshot: Snapshot, names: list[Name], known: Iterable[Name]) -> list[Diagnostic]:
     """An error for each name, with the markers that are ignored, since one of them may be the reason."""
-    hints = suggestions(map(join_name, names), list(map(join_name, known)))
-    errors = [
-        error("unknown-setter", f"there is no setter {join_name(name)!r}{hint or '; `krm-setters create` makes one'}")
-        for name, hint in zip(names, hints, strict=False)
-    ]
+    errors, texts = [], list(map(join_name, known))
+    for number, name in enumerate(map(join_name, names)):
+        hint = did_you_mean(name, texts) if number < MOST_SUGGESTIONS else ""
+        errors.append(
+            error("unknown-setter", f"there is no setter {name!r}{hint or '; `krm-setters create` makes one'}")
+        )
     return errors and errors + snapshot.ignored_markers
 
 

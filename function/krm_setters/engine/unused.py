@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, Severity, has_errors, suggestions, warning
+from krm_setters.diagnostics import MOST_SUGGESTIONS, Diagnostic, did_you_mean, error, has_errors, warning
 from krm_setters.engine.field_values import takes_entries
 from krm_setters.engine.index import Index
 from krm_setters.names import Name, join_name
@@ -11,41 +12,48 @@ from krm_setters.setters.changes import Change
 from krm_setters.setters.fold import seen_from
 from krm_setters.setters.layer import Layer
 
-_SELECTED = " in the resources that its selectors pick"
+
+class _Unused(NamedTuple):
+    change: Change
+    indexes: Sequence[Index]  # Where it could have been used.
+    has_selectors: bool = False
 
 
 def unused_values(indexes: Sequence[Index], left_over: Sequence[Change], in_records: bool = True) -> list[Diagnostic]:
     """`left_over` are the outside values that no package took. An argument among them all is an error."""
     if any(has_errors(index.snapshot.marker_problems) for index in indexes):
         return []
-    unused: dict[object, tuple[Change, str]] = {change.name: (change, "") for change in left_over}
+    unused: dict[object, _Unused] = {change.name: _Unused(change, indexes) for change in left_over}
     used_from_outside: set[Name] = set()  # Such a value joins several layers, and one use is enough.
     for index in indexes:
         for layer, change, is_used in _uses(index):
-            where = _SELECTED if index.stack.steps[layer].has_selectors else ""
+            has_selectors = index.stack.steps[layer].has_selectors
             if change.origin.is_outside and is_used:
                 used_from_outside.add(change.name)
             elif change.origin.is_outside:
-                unused[change.name] = change, where
+                unused[change.name] = _Unused(change, indexes, has_selectors)
             elif in_records and not (is_used or change.is_optional or index.snapshot.is_partial):
-                unused[layer, change.name] = change, where
-    found = [pair for key, pair in unused.items() if key not in used_from_outside]
-    return list(_reports(found, indexes)) if found else []
+                unused[layer, change.name] = _Unused(change, [index], has_selectors)
+    return list(_reports([found for key, found in unused.items() if key not in used_from_outside]))
 
 
-def _reports(unused: list[tuple[Change, str]], indexes: Sequence[Index]) -> Iterator[Diagnostic]:
-    if shared := [change for change, _ in unused if change.origin.is_shared]:
+def _reports(unused: list[_Unused]) -> Iterator[Diagnostic]:
+    if shared := [found.change for found in unused if found.change.origin.is_shared]:
         yield unused_shared_values(shared)
-    named = [(change, where) for change, where in unused if not change.origin.is_shared]
-    marked = {join_name(name) for index in indexes for name in index.snapshot.marked_names}
-    # A pipeline may give every package the same arguments.
-    of_arguments: Severity = "warning" if indexes[0].snapshot.is_resource_list else "error"
-    for (change, where), hint in zip(named, suggestions((join_name(c.name) for c, _ in named), marked), strict=False):
-        if change.name[-1].endswith(("+", "-")):
+    named = (found for found in unused if not found.change.origin.is_shared)
+    for number, (change, indexes, has_selectors) in enumerate(named):
+        text, hint = join_name(change.name), ""
+        if text.endswith(("+", "-")):
             hint = "; a function takes += and -= as add and remove in an ApplySetters"
-        message = f"no marker uses the setter {join_name(change.name)!r}{where}{hint}"
-        severity = of_arguments if change.origin.is_outside and not change.origin.place else "warning"
-        yield Diagnostic(severity, "unused-value", message, change.origin.place, (change.name,))
+        elif number < MOST_SUGGESTIONS:
+            hint = did_you_mean(text, {join_name(name) for index in indexes for name in index.snapshot.marked_names})
+        where = " in the resources that its selectors pick" if has_selectors else ""
+        # A pipeline may give every package the same arguments.
+        is_error = change.origin.is_outside and not change.origin.place and not indexes[0].snapshot.is_resource_list
+        report = error if is_error else warning
+        yield report(
+            "unused-value", f"no marker uses the setter {text!r}{where}{hint}", change.origin.place, change.name
+        )
 
 
 def unused_shared_values(changes: Sequence[Change]) -> Diagnostic:

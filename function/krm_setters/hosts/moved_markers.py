@@ -28,7 +28,7 @@ def moved_markers(snapshot: Snapshot, outcome: Outcome) -> Iterator[Diagnostic]:
 def _past_an_anchor(outcome: Outcome) -> Iterator[Diagnostic]:
     """kpt moves the marker of `key: &anchor # marker` to the first entry below, or after a null to the next field."""
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
-    suspects = {name for name, source in outcome.edited.items() if "&" in source.text or "!!" in source.text}
+    suspects = {name for name, source in outcome.edited.items() if "&" in source.text or "!" in source.text}
     for field, value, old in outcome.changes if suspects else []:
         if (
             field.source.holder

@@ -1,6 +1,7 @@
 """Finds the marked fields of a source. The trees are dropped, and only what the fields need is kept."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,28 +31,36 @@ class Scan(NamedTuple):
     failure: YamlError | None = None  # Why the source itself does not parse.
 
 
+UNMARKED = Scan([], [])
+
+
 def scan(source: Source, outer: Place | None = None) -> Scan:
     """The fields of a source, and the markers that cannot work. For a string, `outer` is its place."""
+    offsets = candidates_in(source.text)
+    if not offsets:
+        return UNMARKED
     found = Scan([], [])
     try:
-        for number, root, offsets in candidates_by_document(source.text):
-            _Scanner(source, outer, found, number, root).read(offsets)
+        for number, root, own in by_document(source.text, offsets):
+            _Scanner(source, outer, found, number, root).read(own)
     except YamlError as problem:
         return Scan([], [yaml_error(source, problem)], problem)
     return found
 
 
-def candidates_by_document(text: str) -> Iterator[tuple[int, Node, list[int]]]:
-    """Each document, with the offsets of what may be markers in it. Text with none is not parsed."""
-    offsets = [found.start() for found in CANDIDATE.finditer(text)][::-1]
-    number, root = 0, None
+def candidates_in(text: str) -> list[int]:
+    """The offsets of what may be markers."""
+    return [found.start() for found in CANDIDATE.finditer(text)]
+
+
+def by_document(text: str, offsets: list[int]) -> Iterator[tuple[int, Node, list[int]]]:
+    """Each document with its number, and the offsets that lie in it. Without offsets, nothing is parsed."""
+    number, root, taken = 0, None, 0
     for number, root in enumerate(parse(text) if offsets else ()):
-        end, own = line_end(text, root.end_mark.index), []
-        while offsets and offsets[-1] < end:
-            own.append(offsets.pop())
-        yield number, root, own
-    if root and offsets:
-        yield number, root, offsets[::-1]
+        first, taken = taken, bisect_left(offsets, line_end(text, root.end_mark.index), taken)
+        yield number, root, offsets[first:taken]
+    if root and taken < len(offsets):
+        yield number, root, offsets[taken:]
 
 
 class _Scanner:
@@ -127,9 +136,8 @@ class _Scanner:
             if pattern.is_line:
                 self._fail("a line marker stands on a line of its own, above the string's key or dash", slot, offset)
                 return
-            self.found.fields.append(
-                Field(self.source, slot, pattern, offset, *location, self._aliases_of(slot, location))
-            )
+            aliases = self._aliases_of(slot, location[2]) if self.aliases else ()
+            self.found.fields.append(Field(self.source, slot, pattern, offset, *location, aliases))
             self.marked.add(node)
 
     def _pattern(self, comment: str, slot: Slot, offset: int) -> Pattern | None:
@@ -168,11 +176,10 @@ class _Scanner:
     def _fail(self, reason: str, slot: Slot, offset: int) -> None:
         self.found.diagnostics.append(error("line-marker", reason, self._place(slot, offset)))
 
-    def _aliases_of(self, slot: Slot, location: tuple[Resource, Path, Resource, Path]) -> tuple[Path, ...]:
-        if not self.aliases:
-            return ()
-        owner = location[2].address[1:]
-        return tuple(path[len(owner) :] for path in self.aliases.of(slot.path) if path[: len(owner)] == owner)
+    def _aliases_of(self, slot: Slot, owner: Resource) -> tuple[Path, ...]:
+        assert self.aliases
+        start = owner.address[1:]
+        return tuple(path[len(start) :] for path in self.aliases.of(slot.path) if path[: len(start)] == start)
 
     def _inside(self, slot: Slot, place: Place) -> None:
         if len(place.path) > MAX_DEPTH:

@@ -10,7 +10,7 @@ from typing import Self
 from krm_setters.diagnostics import Diagnostic, Failure, reading
 from krm_setters.kube.resources import Document, documents_in
 from krm_setters.markers.fields import Field
-from krm_setters.markers.scanning import Scan, scan
+from krm_setters.markers.scanning import UNMARKED, Scan, scan
 from krm_setters.names import Name
 from krm_setters.places import Source
 from krm_setters.yaml.nodes import Collection
@@ -41,6 +41,7 @@ class Files:
         self.is_partial = is_partial  # Whether the values may be meant for files that the run does not cover.
         self._scans: dict[Source, Scan] = {}
         self._documents: dict[Source, list[Document]] = {}
+        self._heads: dict[Source, list[Document]] = {}
         self._items_by_base_name: dict[str, dict[str, list[Document]]] = {}
 
     def with_sources(self, sources: Iterable[Source], as_context: bool = False) -> Self:
@@ -53,7 +54,7 @@ class Files:
 
     def subset(self, sources: Iterable[Source], folder: str) -> Self:
         other = type(self)(sources, self.context, self.is_partial, folder)
-        other._scans, other._documents = self._scans, self._documents
+        other._scans, other._documents, other._heads = self._scans, self._documents, self._heads
         return other
 
     def changed_from(self, before: "Files") -> dict[str, Source]:
@@ -67,16 +68,21 @@ class Files:
         return [source for name, source in self.sources.items() if name not in self.context]
 
     def scan(self, source: Source) -> Scan:
-        if source not in self._scans:
-            self._scans[source] = scan(source)
-        return self._scans[source]
+        return self._scans.get(source) or self._scans.setdefault(source, scan(source))
+
+    @cached_property
+    def scans(self) -> dict[Source, Scan]:
+        """Of the sources that have anything like a marker, covered or not."""
+        return {source: found for source in self.sources.values() if (found := self.scan(source)) is not UNMARKED}
 
     def fields_in(self, sources: Iterable[Source]) -> list[Field]:
         return [field for source in sources for field in self.scan(source).fields]
 
     @cached_property
     def fields(self) -> list[Field]:
-        return self.fields_in(self.covered)
+        return [
+            field for source, found in self.scans.items() if source.name not in self.context for field in found.fields
+        ]
 
     @cached_property
     def marked_names(self) -> set[Name]:
@@ -91,7 +97,7 @@ class Files:
 
     @cached_property
     def marker_problems(self) -> list[Diagnostic]:
-        return [problem for source in self.covered for problem in self.scan(source).diagnostics]
+        return [p for source, found in self.scans.items() if source.name not in self.context for p in found.diagnostics]
 
     @property
     def ignored_markers(self) -> list[Diagnostic]:

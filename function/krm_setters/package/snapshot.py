@@ -4,8 +4,8 @@ import posixpath
 from collections import defaultdict
 from functools import cached_property
 
-from krm_setters.diagnostics import Diagnostic, Failure
-from krm_setters.kube.resources import ANNOTATIONS, Document
+from krm_setters.diagnostics import Diagnostic, Failure, reading
+from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in
 from krm_setters.package.field_types import FieldTypes
 from krm_setters.package.files import Files, folders_of
 from krm_setters.package.pipeline import (
@@ -18,6 +18,7 @@ from krm_setters.package.pipeline import (
     mutators_of,
     unwired_steps,
 )
+from krm_setters.package.selecting import only_metadata, whole_documents
 from krm_setters.package.stack import Stack
 from krm_setters.places import Source
 from krm_setters.setters.changes import Change
@@ -115,6 +116,14 @@ class Snapshot(Files):
             except Failure as failure:
                 (missing if isinstance(failure, MissingConfig) else broken).extend(failure.diagnostics)
         return Stack(layers, broken, missing)
+
+    def heads(self, source: Source) -> list[Document]:
+        """A source's resources as selectors see them. Only their names and metadata are kept."""
+        if source not in self._heads:
+            with reading(source):
+                documents = whole_documents(source) if source.shape == "file" else documents_in(source)
+                self._heads[source] = list(map(only_metadata, documents))
+        return self._heads[source]
 
     def layer_of(self, step: Step, config: Config) -> Layer:
         """Every change that a step makes: defaults, look-ups, its own values, its arguments. Raises Failure."""

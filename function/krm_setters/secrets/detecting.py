@@ -1,5 +1,7 @@
 """Which setters and texts are secret."""
 
+from binascii import a2b_base64
+from contextlib import suppress
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -49,7 +51,7 @@ class Secrets:
     @cached_property
     def hides_all(self) -> bool:
         """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
-        problems = (problem for found in self._scans.values() for problem in found.diagnostics)
+        problems = (problem for found in self.scans.values() for problem in found.diagnostics)
         if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
             return True
         return any(
@@ -63,21 +65,19 @@ class Secrets:
         return list(dict.fromkeys([*self._own_layers, *recorded]))
 
     @cached_property
-    def _scans(self) -> dict[Source, Scan]:
-        return {source: snapshot.scan(source) for snapshot in self.snapshots for source in snapshot.sources.values()}
-
-    @cached_property
-    def sources(self) -> dict[Source, list[Field]]:
-        """Each source with its fields. One that the run does not cover may be what makes a value secret."""
-        return {source: found.fields for source, found in self._scans.items()}
+    def scans(self) -> dict[Source, Scan]:
+        """Of every marked source. One that the run does not cover may be what makes a value secret."""
+        return {source: found for snapshot in self.snapshots for source, found in snapshot.scans.items()}
 
     @cached_property
     def fields(self) -> list[Field]:
-        return [field for fields in self.sources.values() for field in fields]
+        return [field for found in self.scans.values() for field in found.fields]
 
     @cached_property
     def _suspects(self) -> set[Source]:
-        return set(filter(may_have_secrets, self.sources))
+        return {
+            source for snapshot in self.snapshots for source in snapshot.sources.values() if may_have_secrets(source)
+        }
 
     @cached_property
     def _collections(self) -> list[Field]:
@@ -109,6 +109,7 @@ class Secrets:
             values = [change.value for change in changes if self.names.touches(change.name)]
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += [str(text) for value in values for _, text in scalars_of(value)]
+        texts += filter(None, map(_decoded, texts[:]))
         return {line.strip() for text in texts for line in text.splitlines()} - {""}
 
     @cached_property
@@ -137,6 +138,8 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from _told_by(pattern)
+        keys = {(field.pattern.sole_name, field.path[-1]) for field in self.fields}
+        yield from (name for name, key in keys if name and is_secret_word(str(key)))
         suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
         for field in suspects:
             if self.is_in_a_secret(_value_place(field)):
@@ -165,6 +168,13 @@ class Secrets:
 
 def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
+
+
+def _decoded(text: str) -> str | None:
+    """The text that base64 stands for, as in a Secret's `data`."""
+    with suppress(ValueError):
+        return a2b_base64(text, strict_mode=True).decode()
+    return None
 
 
 def _value_place(field: Field) -> Place:

@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from krm_setters.diagnostics import HIDDEN
 from krm_setters.kube.resources import Document, documents_in
+from krm_setters.markers.scanning import UNMARKED
 from krm_setters.places import Source
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in
@@ -64,7 +65,7 @@ class Masker:
     def _slots(self, source: Source) -> Iterator[Slot]:
         secrets = self._secrets
         yield from secrets.slots_in(source)
-        for field in secrets.sources.get(source, ()):
+        for field in secrets.scans.get(source, UNMARKED).fields:
             if secrets.hides(field.pattern.names, ""):
                 holder, slot = field.source, field.slot
                 while holder.holder:

@@ -117,7 +117,7 @@ class SetterSchema:
             schema["type"] = implied
         # A misspelt `password` would be ignored like any unknown format, and the value printed.
         spelt = string_at(value, "format")
-        if spelt not in ("", "password") and (hint := did_you_mean(spelt.lower(), ["password"])):
+        if spelt not in ("", "password") and (hint := did_you_mean(spelt, ["password"])):
             raise self._wrong(f"unknown format {spelt!r}{hint}", (*path, "format"))
         if (schema.get("x-kubernetes-list-type") == "map") != ("x-kubernetes-list-map-keys" in schema):
             raise self._wrong("`x-kubernetes-list-type: map` and `x-kubernetes-list-map-keys` go together", path)

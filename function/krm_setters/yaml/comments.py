@@ -39,7 +39,8 @@ class Surroundings(NamedTuple):
 def surroundings(text: str, root: Node, offset: int) -> Surroundings:
     line = line_start(text, offset)
     # A comment beside a bare dash belongs to the element that starts below it.
-    dash_column = len(before) - 1 if (before := text[line:offset].rstrip()) and not before.strip(" -") else None
+    before = text[line:offset].rstrip()
+    dash_column = len(before) - 1 if before[-1:] == "-" and not before.strip(" -") else None
     node, key, repeated, indent, in_flow = root, None, None, ROOT_INDENT, False
     path: Path = ()
     gap = 0  # The end of the last token before the offset.
@@ -57,8 +58,9 @@ def surroundings(text: str, root: Node, offset: int) -> Surroundings:
             gap, indent = key.end_mark.index, key.start_mark.column
             if offset < gap:
                 return Surroundings(Slot(key))
-            name = key_text(key)
-            if node.repeats(name):
+            name = key.value if type(key) is Scalar else key_text(key)
+            # Most maps on the way to a marker have one entry.
+            if len(children) > 2 and node.repeats(name):
                 repeated = key
             path, index = (*path, name), key_index + 1
         else:

@@ -79,6 +79,13 @@ class Mapping(Collection):
             self._entries = {key.value if type(key) is Scalar else key_text(key): next(rest) for key in rest}
         return self._entries
 
+    def with_children(self, children: list[Node]) -> Mapping:
+        from copy import copy
+
+        other = copy(self)
+        other.children, other._entries, other._counts = children, None, None
+        return other
+
     def repeats(self, key: str) -> bool:
         if 2 * len(self.entries()) == len(self.children):
             return False

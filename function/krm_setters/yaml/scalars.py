@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Literal
 
@@ -70,6 +71,7 @@ def is_ambiguous(text: str) -> bool:
     return bool(re.fullmatch(_TIMESTAMP, text) or re.fullmatch(_NUMBER_LIKE, text))
 
 
+@lru_cache(maxsize=4096)
 def can_be_plain(text: str, in_flow: bool) -> bool:
     """Whether the text reads back whole without quotes."""
     if not text or not text.isprintable() or text[0] in " ,[]{}#&*!|>'\"%@`" or text[-1] in " :":

@@ -10,7 +10,7 @@ from krm_setters.kube.resources import enclosing_resource
 from krm_setters.markers.editing import put_marker, remove_comment, why_unmarkable
 from krm_setters.markers.finding import Occurrence, with_markers
 from krm_setters.markers.patterns import Pattern, whole
-from krm_setters.markers.scanning import candidates_by_document
+from krm_setters.markers.scanning import by_document, candidates_in
 from krm_setters.names import split_name
 from krm_setters.operations.migrate.definitions import Definitions, Unconvertible, not_carried_over
 from krm_setters.operations.migrate.old_setters import Drop
@@ -26,7 +26,7 @@ from krm_setters.yaml.values import Entries, Value, entries_at, from_data
 def convert_markers(source: Source, definitions: Definitions) -> Iterator[Edit]:
     """A marker that cannot be converted stays, and is reported."""
     text = source.text
-    for _, root, offsets in candidates_by_document(text):
+    for _, root, offsets in by_document(text, candidates_in(text)):
         document = _Document(text, root, definitions)
         for offset in offsets:
             slot, start, beside, _ = surroundings(text, root, offset)
