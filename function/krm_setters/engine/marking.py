@@ -1,24 +1,19 @@
-"""Decides which fields `create` marks, and with what pattern."""
+"""Goes through a package for `create`, and marks each match that can carry a marker."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Set
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
-from krm_setters.engine.filling import spelt
+from krm_setters.engine.matching import Match, Matcher, Wanted
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.splicing import Edits
-from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in, is_host_annotation, without_host_annotations
+from krm_setters.kube.resources import ANNOTATIONS, Document, documents_in, is_host_annotation
 from krm_setters.markers.editing import change_marker, marker_report, put_line_marker, put_marker, why_unmarkable
 from krm_setters.markers.fields import Field, FieldId
-from krm_setters.markers.filters import FILTERS, Unfit
-from krm_setters.markers.finding import Clash, Finder, is_short, with_markers
+from krm_setters.markers.finding import Clash, is_short
 from krm_setters.markers.lines import Lines
-from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of, whole
-from krm_setters.markers.splitting import agrees
+from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name, join_name, join_names
 from krm_setters.package.pipeline import KPTFILE
 from krm_setters.package.snapshot import Snapshot
@@ -26,11 +21,11 @@ from krm_setters.places import Place, Source
 from krm_setters.setters.config import OPERATIONS, Config
 from krm_setters.yaml import nodes
 from krm_setters.yaml.comments import comment_beside
-from krm_setters.yaml.loading import load
-from krm_setters.yaml.nodes import Collection, Scalar, Sequence, YamlError, parse, text_node
+from krm_setters.yaml.edits import Edit
+from krm_setters.yaml.nodes import Scalar, YamlError, parse
 from krm_setters.yaml.paths import Path, Query, select
 from krm_setters.yaml.slots import START, Slot, child_slots, entry_start, line_start
-from krm_setters.yaml.values import Entries, Items, Text, Value, identity, scalar_value, string
+from krm_setters.yaml.values import Value
 
 
 class Scope(NamedTuple):
@@ -42,20 +37,6 @@ class Scope(NamedTuple):
     @property
     def described(self) -> str:
         return (f" of the kind {self.kind!r}" if self.kind else "") + (f" named {self.name!r}" if self.name else "")
-
-
-class Wanted(NamedTuple):
-    """What to look for. Text such as `[a, b]` may stand in the package as a string or as a list."""
-
-    text: str | None
-    collection: Items | Entries | None
-    type: str | None
-
-
-class _Match(NamedTuple):
-    pattern: Pattern
-    values: dict[Name, Value]
-    obstacle: str | None = None  # Why the field cannot be marked all the same.
 
 
 def documents_to_mark(
@@ -79,22 +60,14 @@ def documents_to_mark(
 class Marking:
     def __init__(self, snapshot: Snapshot, wanted: Mapping[Name, Wanted], scope: Scope) -> None:
         self.snapshot, self.wanted, self.scope = snapshot, wanted, scope
-        texts = {name: want.text for name, want in wanted.items() if want.text or (want.text == "" and scope.field)}
-        self.occurrences = cache(Finder(texts, short_parts=bool(scope.field)).occurrences)
-        self.collections: dict[Hashable, list[Name]] = defaultdict(list)
-        for name, want in wanted.items():
-            if want.collection is not None:
-                self.collections[_likeness(want.collection)].append(name)
-        self.sizes = {len(want.collection) for want in wanted.values() if want.collection is not None}
-        self.marked = {field.id: field for field in snapshot.fields}
-        self.holders = {holder: field for id_, field in self.marked.items() for holder in id_.enclosing()}
-        self.encoded = {FILTERS["base64"](Text(text)): name for name, text in texts.items()}
-        self.strings = {_start_of(source): source for field in snapshot.fields for source in _strings_around(field)}
-        self.line_fields: dict[tuple[Source, int], dict[str, Field]] = defaultdict(dict)
-        for field in snapshot.fields:
-            if field.line and isinstance(field.slot.node, Scalar):
-                self.line_fields[_start_of(field.source)][field.slot.node.value] = field
-        self.document_in_string = 0
+        self.matcher = Matcher(wanted, is_field_named=bool(scope.field))
+        self.marked = {_key(field.source, field.slot): field for field in snapshot.fields if not field.line}
+        self.holders = {holder: field for field in snapshot.fields for holder in field.id.enclosing()}
+        # The strings that have markers in them or on their lines, as the scan read them.
+        self.strings = {_key(*s.holder): s for field in snapshot.fields for s in _strings_around(field) if s.holder}
+        self.lines = {
+            (f.source, f.slot.node.value): f for f in snapshot.fields if f.line and type(f.slot.node) is Scalar
+        }
         self.found: dict[Name, Value] = {}  # What each setter holds where it was first marked.
         self.matched: set[Name] = set()
         self.outcome = Outcome(snapshot.ignored_markers)
@@ -138,95 +111,82 @@ class Marking:
             return
         if path[:-1] == ANNOTATIONS and is_host_annotation(path[-1]):
             return
-        field = self.marked.get(self._id(document, slot))
-        is_sought = bool(path) and (chosen is None or is_named)
-        node = slot.node
-        if is_sought and not field and isinstance(node, Scalar) and self._visit_string(document, slot, node, barred):
-            return
-        match = self._match(document, slot, field) if is_sought else None
-        pattern = field and field.pattern
-        if match and self._mark(document, slot, field, match, barred):
-            pattern = match.pattern
-        elif is_named:
+        field = self.marked.get(_key(document.source, slot))
+        own = None
+        if path and (chosen is None or is_named):
+            try:
+                own = self._mark_value(document, slot, field, barred)
+            except Clash as clash:
+                message = "the setters {!r} and {!r} claim the same text".format(*map(join_name, clash.args))
+                self.outcome.diagnostics.append(error("name-in-use", message, document.place(slot.node, path)))
+                self.matched.update(clash.args)
+        if is_named and not own:
             chosen = None  # The value may be in one of the named field's elements.
+        pattern = own or (field and field.pattern)
         barred = barred or (f"it is inside the value of the setter {join_names(pattern.names)!r}" if pattern else None)
         for child in child_slots(document.source.text, slot):
             is_twice = isinstance(slot.node, nodes.Mapping) and slot.node.repeats(str(child.path[-1]))
             self._visit(document, child, chosen, f"the key {child.path[-1]!r} stands twice" if is_twice else barred)
 
-    def _id(self, document: Document, slot: Slot) -> FieldId:
-        return FieldId(document.source.name, document.resource.address, slot.path, self.document_in_string)
-
-    def _visit_string(self, document: Document, slot: Slot, node: Scalar, barred: str | None) -> bool:
-        """Marks inside a string that holds YAML with markers, or lines of any other text. False if it is one value."""
-        source = document.source
-        if node.style and re.match(r"#\s*kpt-set-inside", comment_beside(source.text, slot)):
-            inner = self.strings.get((source, START(node))) or Source(source.name, node.value, holder=(source, slot))
-            outer_number = self.document_in_string
-            for number, root in enumerate(parse(inner.text)):
-                self.document_in_string = number
-                self._visit(document._replace(source=inner), Slot(root, slot.path), None, barred)
-            self.document_in_string = outer_number
-            return True
-        is_whole = any(found[:2] == (0, len(node.value)) for found in self.occurrences(node.value))
-        existing = self.line_fields.get((source, START(node)), {})
-        if not existing and ("\n" not in node.value or is_whole):
-            return False
-        if self.occurrences(node.value):
-            self._mark_lines(document, slot, Lines(node.value), existing, barred)
-        return True
-
-    def _mark_lines(
-        self, document: Document, slot: Slot, lines: Lines, existing: dict[str, Field], barred: str | None
-    ) -> None:
-        text, place = document.source.text, document.place(slot.key or slot.node, slot.path)
-        if not re.fullmatch(r"[ -]*", text[line_start(text, entry_start(text, slot)) : entry_start(text, slot)]):
-            barred = barred or "its key does not start a line, so no marker can stand above it"
-        for line in lines.by_text:
-            field = existing.get(line)
-            match = self._match_scalar(text_node(line, 0), field, is_line=True)
-            if not match:
-                continue
-            pattern = lines.in_context(match.pattern)
-            obstacle = barred or match.obstacle or _why_no_line_marker(pattern, line, lines, match.values)
-            if self._accepts(match._replace(pattern=pattern), place, obstacle):
-                if not field:
-                    self.edits[document.source].append(put_line_marker(text, slot, pattern))
-                elif field.pattern.comment != pattern.comment:
-                    self.edits[document.source].append(change_marker(field, pattern))
-
-    def _match(self, document: Document, slot: Slot, field: Field | None) -> _Match | None:
-        try:
-            if isinstance(slot.node, Scalar):
-                is_encoded = document.resource.kind == "Secret" and slot.path[:-1] == ("data",) and not field
-                if is_encoded and (name := self.encoded.get(slot.node.value)):
-                    return _Match(
-                        pattern_of([Placeholder(name, ("base64",))]), {name: string(self.wanted[name].text or "")}
-                    )
-                return self._match_scalar(slot.node, field)
-            return self._match_collection(slot, field)
-        except Clash as clash:
-            message = "the setters {!r} and {!r} claim the same text".format(*map(join_name, clash.args))
-            place = document.place(slot.node, slot.path)
-            self.outcome.diagnostics.append(error("name-in-use", message, place, *clash.args))
-            self.matched.update(clash.args)
+    def _mark_value(self, document: Document, slot: Slot, field: Field | None, barred: str | None) -> Pattern | None:
+        """Marks one value, or what is inside it if it is a string. Gives the pattern that the value itself got."""
+        node, text = slot.node, document.source.text
+        if not isinstance(node, Scalar):
+            match = self.matcher.collection(slot, field, self.found)
+        elif node.style and re.match(r"#\s*kpt-set-inside", comment_beside(text, slot)):
+            self._mark_inside(document, slot, node, barred)
             return None
+        elif not field and self._has_lines(document, slot, node):
+            self._mark_lines(document, slot, node, barred)
+            return None
+        else:
+            is_encoded = document.resource.kind == "Secret" and slot.path[:-1] == ("data",) and not field
+            match = (is_encoded and self.matcher.encoded(node)) or self.matcher.scalar(node, field)
+        if not match:
+            return None
+        obstacle = barred or match.obstacle or (None if field else self._why_no_new_marker(document, slot))
+        if not self._accepts(match, document.place(slot.key or node, slot.path), obstacle):
+            return None
+        edits = self.edits[document.source]
+        edits += _changed_marker(field, match.pattern) if field else put_marker(text, slot, match.pattern)
+        return match.pattern
 
-    def _mark(self, document: Document, slot: Slot, field: Field | None, match: _Match, barred: str | None) -> bool:
-        pattern, text = match.pattern, document.source.text
-        obstacle = barred or match.obstacle
-        if not field and (inner := self.holders.get(self._id(document, slot))):
-            obstacle = obstacle or f"it would override the marker of {join_names(inner.pattern.names)!r} inside it"
-        obstacle = obstacle or (None if field else why_unmarkable(text, slot))
-        if not self._accepts(match, document.place(slot.key or slot.node, slot.path), obstacle):
-            return False
-        if not field:
-            self.edits[document.source] += put_marker(text, slot, pattern)
-        elif field.pattern.comment != pattern.comment:
-            self.edits[document.source].append(change_marker(field, pattern))
-        return True
+    def _why_no_new_marker(self, document: Document, slot: Slot) -> str | None:
+        if inner := self.holders.get(FieldId(document.source.name, document.resource.address, slot.path)):
+            return f"it would override the marker of {join_names(inner.pattern.names)!r} inside it"
+        return why_unmarkable(document.source.text, slot)
 
-    def _accepts(self, match: _Match, place: Place, obstacle: str | None) -> bool:
+    def _mark_inside(self, document: Document, slot: Slot, node: Scalar, barred: str | None) -> None:
+        outer = document.source
+        inner = self.strings.get(_key(outer, slot)) or Source(outer.name, node.value, holder=(outer, slot))
+        for root in parse(inner.text):
+            self._visit(document._replace(source=inner), Slot(root, slot.path), None, barred)
+
+    def _has_lines(self, document: Document, slot: Slot, node: Scalar) -> bool:
+        """Whether a string is marked line by line: it is already, or it has several lines and is not one value."""
+        if _key(document.source, slot) in self.strings:
+            return True
+        whole = (0, len(node.value))
+        return "\n" in node.value and all(found[:2] != whole for found in self.matcher.occurrences(node.value))
+
+    def _mark_lines(self, document: Document, slot: Slot, node: Scalar, barred: str | None) -> None:
+        if not self.matcher.occurrences(node.value):
+            return
+        text, place = document.source.text, document.place(slot.key or node, slot.path)
+        start = entry_start(text, slot)
+        if text[line_start(text, start) : start].strip(" -"):
+            barred = barred or "its key does not start a line, so no marker can stand above it"
+        lines, scanned = Lines(node.value), self.strings.get(_key(document.source, slot))
+        for line in lines.by_text:
+            field = self.lines.get((scanned, line)) if scanned else None
+            match = self.matcher.line(line, lines, field)
+            if match and self._accepts(match, place, barred or match.obstacle):
+                edits = self.edits[document.source]
+                edits += (
+                    _changed_marker(field, match.pattern) if field else [put_line_marker(text, slot, match.pattern)]
+                )
+
+    def _accepts(self, match: Match, place: Place, obstacle: str | None) -> bool:
         """Reports a match as marked, or as left unmarked with the reason."""
         pattern, values, _ = match
         self.matched.update(values)
@@ -241,58 +201,14 @@ class Marking:
         self.outcome.diagnostics.append(marker_report(pattern, place, pattern.names))
         return True
 
-    def _match_scalar(self, node: Scalar, field: Field | None, is_line: bool = False) -> _Match | None:
-        occurrences = self.occurrences(node.value, not is_line)
-        if not occurrences or (value := scalar_value(node)).kind == "null":
-            return None
-        pattern = with_markers(node.value, occurrences)
-        texts: dict[Name, Value] = {name: string(node.value[start:end]) for start, end, name in occurrences}
-        if field:
-            pattern = self._extended(field.pattern, texts.keys())
-            if texts.keys().isdisjoint(pattern.names):
-                return _Match(pattern, texts, "that text belongs to another setter")
-        if is_line or not (name := pattern.sole_name):
-            return _Match(pattern, {name: text for name, text in texts.items() if name in pattern.names})
-        declared = self.wanted[name].type
-        is_of_type = declared in (None, value.kind) or (declared, value.kind) == ("number", "integer")
-        return _Match(pattern, {name: value}, None if is_of_type else f"it is not of the type {declared}")
 
-    def _extended(self, pattern: Pattern, present: Set[Name]) -> Pattern:
-        """An existing marker, with those setters that the field holds marked in its literal text."""
-        parts: list[Placeholder | Pattern] = []
-        for index, literal in enumerate(pattern.literals):
-            parts.append(with_markers(literal, [o for o in self.occurrences(literal, False) if o.name in present]))
-            parts += pattern.placeholders[index : index + 1]
-        return pattern_of(parts)
-
-    def _match_collection(self, slot: Slot, field: Field | None) -> _Match | None:
-        node = slot.node
-        if not isinstance(node, Collection) or not self.sizes:
-            return None
-        size = len(node.children) // (1 if isinstance(node, Sequence) else 2)
-        if size not in self.sizes and slot.path != ANNOTATIONS:
-            return None
-        value = without_host_annotations(load(node), slot.path)
-        names = self.collections.get(_likeness(value))
-        if not names:
-            return None
-        if len(names) > 1:
-            raise Clash(*names[:2])
-        name, obstacle = names[0], None
-        if identity(self.found.get(name, value)) != identity(value):
-            obstacle = "its elements are in another order, or of other types, than in the first match"
-        elif field and field.pattern.sole_name != name:
-            obstacle = "it has another marker"
-        return _Match(whole(name), {name: value}, obstacle)
+def _changed_marker(field: Field, pattern: Pattern) -> list[Edit]:
+    return [] if field.pattern.comment == pattern.comment else [change_marker(field, pattern)]
 
 
-def _why_no_line_marker(pattern: Pattern, line: str, lines: Lines, values: Mapping[Name, Value]) -> str | None:
-    if lines.matching(pattern) != [line]:
-        return "a marker for its line would fit other lines too"
-    with suppress(Unfit):
-        if agrees(pattern, line, {p: spelt(p, values[p.name]) for p in pattern.placeholders if p.name in values}):
-            return None
-    return "the value is not spelt there as the quotes or the JSON around it would need"
+def _key(source: Source, slot: Slot) -> tuple[Source, int, type]:
+    """The same for one value in every parse of a source. A block starts where its first entry does."""
+    return source, START(slot.node), type(slot.node)
 
 
 def _strings_around(field: Field) -> Iterator[Source]:
@@ -300,21 +216,3 @@ def _strings_around(field: Field) -> Iterator[Source]:
     while source.holder:
         yield source
         source = source.holder[0]
-
-
-def _start_of(string: Source) -> tuple[Source, int]:
-    assert string.holder
-    return string.holder[0], START(string.holder[1].node)
-
-
-def _likeness(value: Value) -> Hashable:
-    """Equal for values with the same texts, whatever their types and the order of a list's own elements."""
-
-    def texts(value: Value) -> Hashable:
-        if isinstance(value, Text):
-            return str(value)
-        return (
-            tuple(map(texts, value)) if isinstance(value, Items) else frozenset((k, texts(v)) for k, v in value.items())
-        )
-
-    return ("array", frozenset(Counter(map(texts, value)).items())) if isinstance(value, Items) else texts(value)

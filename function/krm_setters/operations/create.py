@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Set
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, warning
 from krm_setters.engine.collect import Given, homes_of
-from krm_setters.engine.marking import Marking, Scope, Wanted, documents_to_mark
+from krm_setters.engine.marking import Marking, Scope, documents_to_mark
+from krm_setters.engine.matching import Wanted
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.rows import Rows, likeness

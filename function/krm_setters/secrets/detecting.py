@@ -1,9 +1,9 @@
 """Which setters and texts are secret."""
 
 from binascii import a2b_base64
-from contextlib import suppress
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 
