@@ -57,6 +57,17 @@ def apply_folder(
 def _operation(values: Mapping[str, object]) -> Operation:
     changes: list[Change] = []
     for name, data in values.items():
+        _require_data(name, data)
         value = Text(data, UNTYPED) if isinstance(data, str) else from_data(data)
         changes += as_arguments(Change(split_name(name), "assign", value, Origin("argument")))
     return partial(applying.apply, given=Given(changes))
+
+
+def _require_data(name: str, data: object) -> None:
+    if isinstance(data, dict) and all(isinstance(key, str) for key in data):
+        data = list(data.values())
+    if isinstance(data, list):
+        for item in data:
+            _require_data(name, item)
+    elif data is not None and not isinstance(data, str | int | float):
+        raise TypeError(f"{name}: a value is a str, number, bool, None, list, or dict with str keys")

@@ -8,7 +8,9 @@ from typing import NoReturn
 from krm_setters import __version__
 from krm_setters.cli.call import Call, WrongCall
 from krm_setters.cli.commands import NAMES, command_named
+from krm_setters.diagnostics import Failure
 
+_COMMANDS_WITH_REPORTS = ("apply", "set", "adopt", "diff")
 _OVERVIEW = """\
 Sets values in Kubernetes YAML through `# kpt-set:` comments:
 
@@ -25,10 +27,15 @@ def run_command(words: list[str]) -> int:
         if not words or words[0] not in NAMES:
             _exit_without_command(words)
         parser = _command_parser(words[0])
+        call = Call(_options(parser, words[1:]))
         try:
-            return command_named(words[0]).run(Call(_options(parser, words[1:])))
+            return command_named(words[0]).run(call)
         except WrongCall as problem:
             parser.error(str(problem))
+        except Failure as failure:
+            if call.options.output != "json" or words[0] not in _COMMANDS_WITH_REPORTS:
+                raise
+            return call.report_early_failure(failure)
     except SystemExit as stop:
         return int(stop.code or 0)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from krm_setters.cli.printing import Printer, print_as_json
 from krm_setters.cli.streams import read_stdin, run_function
-from krm_setters.diagnostics import Failure
+from krm_setters.diagnostics import Failure, warning
 from krm_setters.engine.collect import Given
 from krm_setters.engine.finish import Operation, Result, run
 from krm_setters.hosts.directory import Directory
@@ -46,7 +46,7 @@ class Call:
         arguments = list(map(parse_argument, options.values))
         if None in arguments:
             # The word may be a secret that lost its name, so it is not repeated.
-            raise WrongCall("write each value as name=value, name+=value or name-=value")
+            raise WrongCall("write each value as name=value, name+=value or name-=value; a file of values needs -f")
         if len(options.fn_config) > 1:
             raise WrongCall("--fn-config can be given only once")
         changes = self._outside_values() if self.has_outside_values else []
@@ -58,7 +58,7 @@ class Call:
         return Given(changes, read_fn_config(options.fn_config[0]))
 
     def _outside_values(self) -> list[Change]:
-        from krm_setters.hosts.outside import read_environment, read_file_value, read_values_file
+        from krm_setters.hosts.outside import read_file_value, read_values_file
 
         options = self.options
         pairs = [word.partition("=")[::2] for word in options.set_file]
@@ -67,8 +67,20 @@ class Call:
         if [options.path, *options.files, *(path for _, path in pairs)].count("-") > 1:
             raise WrongCall("stdin can be read only once")
         changes = [change for path in options.files for change in read_values_file(path)]
-        changes += [change for prefix in options.env for change in read_environment(prefix, os.environ)]
+        changes += [change for prefix in options.env for change in self._variables(prefix)]
         return changes + [read_file_value(name, path) for name, path in pairs]
+
+    def _variables(self, prefix: str) -> list[Change]:
+        from krm_setters.hosts.outside import read_environment
+
+        changes = list(read_environment(prefix, os.environ))
+        if not changes and (prefix in os.environ or "=" in prefix or "." in prefix):
+            raise WrongCall("--env takes a prefix, such as CI for the variable CI_TAG; for a file, use -f")
+        # Only warnings: an Argo CD plugin names its prefix even with no parameters, and a value may be meant to be empty.
+        doubts = [f"the variable {change.origin.variable} is empty" for change in changes if not change.value]
+        doubts += [] if changes else [f"no variable starts with {prefix.removesuffix('_')}_"]
+        self.printer.problems([warning("no-values", doubt) for doubt in doubts])
+        return changes
 
     @cached_property
     def _stdin(self) -> Source:
@@ -122,6 +134,13 @@ class Call:
         result = self._run(with_differences(operation), writes=not self.options.dry_run)
         print_as_json(run_report(result, self.directory.path_of))
         return int(result.has_errors)
+
+    def report_early_failure(self, failure: Failure) -> int:
+        """A script that asked for a report gets one, even if the run did not start."""
+        from krm_setters.cli.json_reports import run_report
+
+        print_as_json(run_report(Result.of_failure(failure), self.directory.path_of))
+        return 1
 
     def conclude(self, result: Result) -> int:
         """Prints what an operation has to say after its output, and gives the exit code."""

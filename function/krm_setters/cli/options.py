@@ -6,6 +6,8 @@ from functools import partial
 
 from krm_setters.names import split_name
 
+_VALUES_HELP = "a setter and its value; name+=x and name-=x change a list or map"
+
 
 def add_path(parser: ArgumentParser, takes_stdin: bool = False, takes_file: bool = True) -> None:
     def path(word: str) -> str:
@@ -26,14 +28,15 @@ def is_value(word: str) -> bool:
 
 
 def add_values(parser: ArgumentParser) -> None:
-    parser.add_argument("values", nargs="*", default=[], metavar="name=value", help="also with += and -=")
+    parser.add_argument("values", nargs="*", default=[], metavar="name=value", help=_VALUES_HELP)
     add_outside_values(parser)
 
 
 def add_outside_values(parser: ArgumentParser) -> None:
     add = partial(parser.add_argument, action="append")
-    add("-f", "--values", dest="files", metavar="FILE", help="a YAML, JSON or .env file of values; - for stdin")
-    add("--env", metavar="PREFIX", help="take values from the variables PREFIX_NAME")
+    files = "a YAML, JSON or .env file of values, or - for stdin; of several, the later wins"
+    add("-f", "--values", dest="files", metavar="FILE", help=files)
+    add("--env", metavar="PREFIX", help="take values from variables: PREFIX_DB_HOST gives db-host, db.host or dbHost")
     add("--set-file", metavar="NAME=FILE", help="take one value from the text of a file")
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
-from krm_setters.engine.filling import text_for
+from krm_setters.engine.filling import require_plain_fit, text_for
 from krm_setters.engine.index import Index, Reach
 from krm_setters.engine.partial_patterns import Ambiguous, KnownValues
 from krm_setters.kube.admitting import overwritten_ciphers
@@ -13,7 +13,9 @@ from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import Unfit
-from krm_setters.names import Name, join_names
+from krm_setters.markers.patterns import Pattern, Placeholder
+from krm_setters.markers.splitting import agrees
+from krm_setters.names import Name, NameSet, join_names
 from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
 from krm_setters.yaml.loading import as_collection, load
@@ -60,7 +62,8 @@ def takes_entries(field: Field) -> bool:
 
 
 class FieldValues:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, only: NameSet | None = None) -> None:
+        self._only = only
         self.index, self.types, self.known = index, index.snapshot.types, KnownValues(index)
         self._decided: dict[object, Decision | None] = {}
 
@@ -75,7 +78,9 @@ class FieldValues:
             return self._decided[key]
         decision = self._decide(field, reach, schema)
         # What a missing setter holds depends on where the field is.
-        if all(self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names):
+        if not self._only and all(
+            self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names
+        ):
             self._decided[key] = decision
         return decision
 
@@ -115,14 +120,18 @@ class FieldValues:
             raise _Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
         reach, given = self.index.reaching(field), (p for p in field.pattern.placeholders if p.name in settings)
         texts = {p: text_for(p, settings[p.name], self.index, reach) for p in given}
-        if len(texts) == len(set(field.pattern.placeholders)):
-            return Text(field.pattern.fill(texts), UNTYPED)
+        if self._only and _others_have_drifted(field.pattern, old, texts, self._only):
+            texts = {p: text for p, text in texts.items() if self._only.touches(p.name)}
         try:
-            return Text(self.known.complete(field, texts), UNTYPED)
+            is_complete = len(texts) == len(set(field.pattern.placeholders))
+            new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
         except Ambiguous as problem:
-            missing = join_names(name for name in field.pattern.names if name not in settings)
+            missing = join_names(dict.fromkeys(p.name for p in field.pattern.placeholders if p not in texts))
             message = f"give a value for {missing}: {problem.reason}"
             raise _Refusal("ambiguous-pattern", message, shown(Text(problem.text))) from None
+        if new != old and not field.line:
+            require_plain_fit(field.pattern, texts, old, new)
+        return Text(new, UNTYPED)
 
     def _whole(
         self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
@@ -167,6 +176,12 @@ class FieldValues:
         if held is not None and is_same(held, new):
             return old
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
+
+
+def _others_have_drifted(pattern: Pattern, old: Text, texts: dict[Placeholder, str], own: NameSet) -> bool:
+    """Whether a field fits its pattern, but not with the values of the setters besides `own`."""
+    others = {placeholder: text for placeholder, text in texts.items() if not own.touches(placeholder.name)}
+    return bool(others) and old != str(pattern) and not agrees(pattern, old, others) and agrees(pattern, old, {})
 
 
 def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Findings) -> Value:

@@ -1,9 +1,11 @@
 """The text that a placeholder stands for: in a marker, in a line, or in a derived value."""
 
+from collections.abc import Mapping
+
 from krm_setters.engine.index import Index, Reach
 from krm_setters.kube.fitting import Findings
 from krm_setters.markers.filters import FILTERS, Unfit
-from krm_setters.markers.patterns import Placeholder
+from krm_setters.markers.patterns import Pattern, Placeholder
 from krm_setters.names import join_name
 from krm_setters.setters.fold import Setting
 from krm_setters.yaml.loading import unpacked
@@ -23,7 +25,9 @@ def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Re
     try:
         if setting.edits:
             findings: Findings = []
-            value = setting.applied_to(Text(""), index.declared(placeholder.name, reach), findings)
+            value = setting._replace(value=unpacked(value)).applied_to(
+                Text(""), index.declared(placeholder.name, reach), findings
+            )
             if faults := [finding for _, finding in findings if finding.severity == "error"]:
                 raise Unfit(faults[0].message.removesuffix(", got"))
         elif placeholder.filters[:1] == ("sha256",) and placeholder.name in index.snapshot.collection_names:
@@ -42,3 +46,17 @@ def spelt(placeholder: Placeholder, value: Value) -> str:
     from krm_setters.markers.lines import spelt_for
 
     return spelt_for(placeholder.context, str(value))
+
+
+def require_plain_fit(pattern: Pattern, texts: Mapping[Placeholder, str], old: str, new: str) -> None:
+    """Raises Unfit if values, put into a field as they are, would break its one line or its JSON."""
+    for placeholder, after in zip(pattern.placeholders, pattern.literals[1:], strict=True):
+        text = texts.get(placeholder, "")
+        if after and text.endswith("\n") and text.count("\n") == 1:
+            name = join_name(placeholder.name)
+            raise Unfit(f"the value of {name} ends in a line break, as files do, and text follows it here; remove it")
+    if old.startswith(("{", "[")) and '"' in old and any(pattern.literals):
+        from krm_setters.markers.lines import breaks_json
+
+        if breaks_json(pattern, texts, old, new):
+            raise Unfit("the text is JSON, and this value would break it; `# kpt-set-line:` above the key escapes it")

@@ -1,5 +1,6 @@
 """Finds the values that `create` looks for in a scalar, a line, a list or a map, and gives the pattern for each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Set
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from krm_setters.engine.filling import spelt
 from krm_setters.kube.resources import ANNOTATIONS, without_host_annotations
 from krm_setters.markers.fields import Field
-from krm_setters.markers.filters import FILTERS, Unfit
+from krm_setters.markers.filters import FILTERS, Unfit, from_base64
 from krm_setters.markers.finding import Clash, Finder, with_markers
 from krm_setters.markers.lines import Lines
 from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of, whole
@@ -51,10 +52,12 @@ class Matcher:
 
     def encoded(self, node: Scalar) -> Match | None:
         """A match in a Secret's `data`."""
-        if node.value not in self._encoded:
-            return None
-        name, text = self._encoded[node.value]
-        return Match(pattern_of([Placeholder(name, ("base64",))]), {name: string(text)})
+        if node.value in self._encoded:
+            name, text = self._encoded[node.value]
+            return Match(pattern_of([Placeholder(name, ("base64",))]), {name: string(text)})
+        match = self._in_text(from_base64(node.value) or "", None, may_be_whole=False)
+        advice = "the value is only a part of the encoded text; derive the whole text, and mark that with |base64"
+        return match and match._replace(obstacle=advice)
 
     def scalar(self, node: Scalar, field: Field | None) -> Match | None:
         match = self._in_text(node.value, field, may_be_whole=True)
@@ -113,7 +116,10 @@ class Matcher:
 
 def _why_no_line_marker(pattern: Pattern, line: str, lines: Lines, values: Mapping[Name, Value]) -> str | None:
     if lines.matching(pattern) != [line]:
-        return "a marker for its line would fit other lines too"
+        number = lines.by_text[line][0].number
+        return f"a marker for line {number} of its text would fit other lines too; for YAML, use `# kpt-set-inside`"
+    if lines.is_json and re.search(r'"\$\{[^}]*\}"\s*:', str(pattern)):
+        return "it is a key of the JSON"
     with suppress(Unfit):
         if agrees(pattern, line, {p: spelt(p, values[p.name]) for p in pattern.placeholders if p.name in values}):
             return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from krm_setters.diagnostics import Code, error, has_errors
+from krm_setters.diagnostics import Code, error, has_errors, warning
 from krm_setters.engine.field_values import Decision, FieldValues
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Assignment, Outcome
@@ -12,7 +12,7 @@ from krm_setters.engine.splicing import Edits
 from krm_setters.markers.editing import change_marker, put_marker, why_unmarkable
 from krm_setters.markers.fields import Field, FieldId
 from krm_setters.markers.patterns import Pattern
-from krm_setters.names import join_names
+from krm_setters.names import NameSet, join_names
 from krm_setters.places import Source
 from krm_setters.yaml.edits import layouts_in, replace
 from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
@@ -23,8 +23,9 @@ from krm_setters.yaml.values import Value
 _Work = list[tuple[Field, Decision]]
 
 
-def plan(index: Index, fields: Sequence[Field]) -> Outcome:
-    planner = _Planner(index)
+def plan(index: Index, fields: Sequence[Field], only: NameSet | None = None) -> Outcome:
+    """With `only`, what other setters hold in the same fields stays, even if it has drifted."""
+    planner = _Planner(index, only)
     work = planner.with_markers_on_lists(planner.decided(fields))
     first, *later = planner.stages(work)
     planner.write(first)
@@ -38,8 +39,8 @@ def plan(index: Index, fields: Sequence[Field]) -> Outcome:
 
 
 class _Planner:
-    def __init__(self, index: Index) -> None:
-        self.index, self.values, self.outcome = index, FieldValues(index), Outcome(index=index)
+    def __init__(self, index: Index, only: NameSet | None) -> None:
+        self.index, self.values, self.outcome = index, FieldValues(index, only), Outcome(index=index)
         self._layouts = lru_cache(1)(layouts_in)
         self._roots = lru_cache(1)(lambda text: list(parse(text)))
         self._elements: dict[FieldId, Value] = {}  # For each list, the element that had its marker.
@@ -123,6 +124,9 @@ class _Planner:
         if decision.changes and (is_asked_for or not of_holder.changes):
             message = f"this field is inside the value of {join_names(holder.pattern.names)!r}, which gives it another"
             self._refuse("conflict", f"{message}; change it there, or use `add` in an ApplySetters", field)
+        elif of_holder.changes:
+            message = f"this marker is deleted, since {join_names(holder.pattern.names)!r} replaces the value around it"
+            self.outcome.diagnostics.append(warning("overridden", message, field.place, *field.pattern.names))
 
     def write(self, work: _Work) -> None:
         edits = Edits()

@@ -15,7 +15,7 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.changes import Change
 from krm_setters.setters.fold import Setting, as_map, fold
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.loading import as_collection
+from krm_setters.yaml.loading import as_collection, unpacked
 from krm_setters.yaml.values import Entries, Items, Text, Value, overlay, string, value_at
 
 
@@ -115,7 +115,9 @@ class _Recorder:
         old = editor.data.get(self.name)
         if old is not None or self.change.verb == "add":
             model = self.model if isinstance(self.model, Entries | Items) else Text("")
-            setting = Setting(Text("") if old is None else old, (self.change._replace(name=()),), self.change.origin)
+            setting = Setting(
+                Text("") if old is None else unpacked(old), (self.change._replace(name=()),), self.change.origin
+            )
             editor.data.put(self.name, setting.applied_to(model, self.schema, self.findings), self.schema)
 
     def _keep_merge(self, is_in_data: bool) -> None:

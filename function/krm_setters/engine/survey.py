@@ -12,6 +12,7 @@ from krm_setters.engine.outcome import Difference, Outcome
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.rows import Row, Rows, Use, likeness, unknown_setters
 from krm_setters.engine.unused import unused_values
+from krm_setters.markers.fields import Field
 from krm_setters.names import Name, NameSet, join_name
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.yaml.values import Value, value_at
@@ -50,6 +51,12 @@ class Survey:
             if value is not None and likeness(value) != likeness(values[0]):
                 raise Failure(problem)
         return values[0]
+
+    def drifted_field(self, name: Name) -> Field | None:
+        """The first field that does not hold a setter's recorded value."""
+        found = filter(None, (rows.get(name) or rows.whole_map_around(name) for _, rows in self.packages))
+        recorded = (use for row in found for use in row.uses if use.origin and not use.origin.is_outside)
+        return next((use.field for use in recorded if not use.agrees), None)
 
 
 def _values_of(name: Name, index: Index, rows: Rows) -> Iterator[tuple[Value | None, Diagnostic]]:
@@ -91,9 +98,12 @@ class _Key(NamedTuple):
     package: str  # From the top folder.
 
 
-def differences(old: Survey, new: Survey) -> list[Difference]:
-    """The setters whose values differ. One that differs alike in all its packages is given once."""
-    olds, news = _values_by_package(old), _values_by_package(new)
+def differences(old: Survey, new: Survey, counts_drift: bool = False) -> list[Difference]:
+    """The setters whose values differ. One that differs alike in all its packages is given once.
+
+    With `counts_drift`, what a field holds in place of the recorded value is a value of the setter too.
+    """
+    olds, news = _values_by_package(old, counts_drift), _values_by_package(new, counts_drift)
     by_name: dict[Name, list[Difference]] = defaultdict(list)
     for key in sorted(olds.keys() | news.keys()):
         left, right = olds.get(key, {}), news.get(key, {})
@@ -118,18 +128,20 @@ def with_differences(operation: Operation) -> Operation:
         outcome = operation(snapshot)
         if outcome.edited and not has_errors(outcome.diagnostics):
             after = snapshot.with_sources(outcome.edited.values())
-            outcome.differences = differences(Survey(snapshot, Given()), Survey(after, Given()))
+            outcome.differences = differences(Survey(snapshot, Given()), Survey(after, Given()), counts_drift=True)
         return outcome
 
     return reporting
 
 
-def _values_by_package(survey: Survey) -> dict[_Key, dict[Hashable, Value | None]]:
+def _values_by_package(survey: Survey, counts_drift: bool) -> dict[_Key, dict[Hashable, Value | None]]:
     found: dict[_Key, dict[Hashable, Value | None]] = defaultdict(dict)
     top = survey.snapshot.root
     for index, rows in survey.packages:
         for row in rows.values():
-            uses = [(index.snapshot.package_of(use.field.resource.file), use.expected) for use in row.uses]
+            values = [(use, use.expected) for use in row.uses]
+            values += [(use, use.held) for use in row.uses if counts_drift and not use.agrees and use.held is not None]
+            uses = [(index.snapshot.package_of(use.field.resource.file), value) for use, value in values]
             for folder, value in uses or [(row.package, row.value)]:
                 found[_Key(row.name, folder.removeprefix(top).lstrip("/"))][likeness(value)] = value
     return found

@@ -16,7 +16,7 @@ from krm_setters.setters.layer import Layer
 class _Unused(NamedTuple):
     change: Change
     indexes: Sequence[Index]  # Where it could have been used.
-    has_selectors: bool = False
+    where: str = ""  # If that is only a part of them.
 
 
 def unused_values(indexes: Sequence[Index], left_over: Sequence[Change], in_records: bool = True) -> list[Diagnostic]:
@@ -27,27 +27,33 @@ def unused_values(indexes: Sequence[Index], left_over: Sequence[Change], in_reco
     used_from_outside: set[Name] = set()  # Such a value joins several layers, and one use is enough.
     for index in indexes:
         for layer, change, is_used in _uses(index):
-            has_selectors = index.stack.steps[layer].has_selectors
+            where = _sight_of(index, layer)
             if change.origin.is_outside and is_used:
                 used_from_outside.add(change.name)
             elif change.origin.is_outside:
-                unused[change.name] = _Unused(change, indexes, has_selectors)
+                unused[change.name] = _Unused(change, indexes, where)
             elif in_records and not (is_used or change.is_optional or index.snapshot.is_partial):
-                unused[layer, change.name] = _Unused(change, [index], has_selectors)
+                unused[layer, change.name] = _Unused(change, [index], where)
     return list(_reports([found for key, found in unused.items() if key not in used_from_outside]))
 
 
+def _sight_of(index: Index, layer: Layer) -> str:
+    step = index.stack.steps[layer]
+    if step.has_selectors:
+        return " in the resources that its selectors pick"
+    return "" if step.folder == index.snapshot.root else " in this subpackage"
+
+
 def _reports(unused: list[_Unused]) -> Iterator[Diagnostic]:
-    if shared := [found.change for found in unused if found.change.origin.is_shared]:
-        yield unused_shared_values(shared)
+    if shared := [found for found in unused if found.change.origin.is_shared]:
+        yield unused_shared_values([found.change for found in shared], _marked_in(shared[0].indexes))
     named = (found for found in unused if not found.change.origin.is_shared)
-    for number, (change, indexes, has_selectors) in enumerate(named):
+    for number, (change, indexes, where) in enumerate(named):
         text, hint = join_name(change.name), ""
         if text.endswith(("+", "-")):
             hint = "; a function takes += and -= as add and remove in an ApplySetters"
         elif number < MOST_SUGGESTIONS:
-            hint = did_you_mean(text, {join_name(name) for index in indexes for name in index.snapshot.marked_names})
-        where = " in the resources that its selectors pick" if has_selectors else ""
+            hint = did_you_mean(text, map(join_name, _marked_in(indexes)))
         # A pipeline may give every package the same arguments.
         is_error = change.origin.is_outside and not change.origin.place and not indexes[0].snapshot.is_resource_list
         report = error if is_error else warning
@@ -56,10 +62,17 @@ def _reports(unused: list[_Unused]) -> Iterator[Diagnostic]:
         )
 
 
-def unused_shared_values(changes: Sequence[Change]) -> Diagnostic:
+def _marked_in(indexes: Sequence[Index]) -> set[Name]:
+    return {name for index in indexes for name in index.snapshot.marked_names}
+
+
+def unused_shared_values(changes: Sequence[Change], marked: set[Name]) -> Diagnostic:
     """One warning for all that files and variables give in vain. They may well serve other packages too."""
     names = dict.fromkeys(change.origin.variable or join_name(change.name) for change in changes)
-    return warning("unused-outside", f"no marker uses these values, so they are left out: {', '.join(names)}")
+    hints = ((did_you_mean(join_name(c.name), map(join_name, marked)), c) for c in changes[:MOST_SUGGESTIONS])
+    hint, likeliest_slip = next((pair for pair in hints if pair[0]), ("", changes[0]))
+    message = f"no marker uses these values, so they are left out: {', '.join(names)}{hint}"
+    return warning("unused-outside", message, likeliest_slip.origin.place)
 
 
 def _uses(index: Index) -> Iterator[tuple[Layer, Change, bool]]:

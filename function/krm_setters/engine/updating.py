@@ -27,7 +27,7 @@ def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | No
     reached = spread(names, links_in(ready, list(stack.steps), with_wiring=True))
     fields = _fields_of(ready, reached)
     index = resolve(ready, given, fields)
-    outcome = plan(index, fields)
+    outcome = plan(index, fields, only=reached)
     outcome.diagnostics += [p if _concerns(p, reached) else p._replace(severity="warning") for p in index.problems]
     if has_errors(outcome.diagnostics):
         return outcome
@@ -67,7 +67,7 @@ def _read_back(after: Snapshot, reached: NameSet, named: NameSet) -> Iterator[Di
     """Refuses the change if `apply` would undo it, and names the other setters that `apply` would change."""
     index = resolve(after, Given())
     yield from index.stack.problems
-    drifted: list[Name] = []
+    drifted: dict[Name, Field] = {}
     for field, _, _ in plan(index, after.fields).changes:
         recorded = after.records.setter_at(field)
         if recorded and named.touches(recorded) and not reached.touches_any(field.pattern.names):
@@ -76,15 +76,16 @@ def _read_back(after: Snapshot, reached: NameSet, named: NameSet) -> Iterator[Di
                 "invalid-value", f"this value is itself marked, and would be set back; set {names}", field.place
             )
         else:
-            drifted += field.pattern.names
+            drifted |= {name: field for name in field.pattern.names if name not in drifted}
     fields = _fields_of(after, reached)
     # Where nothing else has drifted, the plan above has shown that these fields stay.
     if drifted:
-        for field, _, _ in plan(resolve(after, Given(), fields), fields).changes:
+        for field, _, _ in plan(resolve(after, Given(), fields), fields, only=reached).changes:
             message = "the rest of the configuration, such as a `remove`, would undo this change; take that out"
             yield error("conflict", message, field.place, *field.pattern.names)
-    if others := sorted(name for name in set(drifted) if not reached.touches(name)):
-        yield warning("drift", f"other setters have drifted, and were left so: {join_names(others)}; see `check`")
+    if others := sorted(name for name in drifted if not reached.touches(name)):
+        message = f"fields of other setters have drifted, and were left so: {join_names(others)}; see `check`"
+        yield warning("drift", message, drifted[others[0]].place)
 
 
 def _outvoted(index: Index, fields: list[Field], names: set[Name]) -> Iterator[Diagnostic]:

@@ -1,6 +1,8 @@
 """The filters of a placeholder, as in `${password|base64}`. Each gives a string."""
 
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from krm_setters.yaml.loading import read_collection
@@ -13,11 +15,16 @@ class Unfit(Exception):
 
 
 def _base64(value: Value) -> str:
-    import base64
-
     if not isinstance(value, Text):
         raise Unfit("base64 takes text; for a list or map, put |json or |join before it")
-    return base64.b64encode(value.encode()).decode()
+    return b2a_base64(value.encode(), newline=False).decode()
+
+
+def from_base64(text: str) -> str | None:
+    """The text that base64 stands for, as in a Secret's `data`."""
+    with suppress(ValueError):
+        return a2b_base64(text, strict_mode=True).decode()
+    return None
 
 
 def _join(value: Value) -> str:

@@ -4,13 +4,13 @@ import json
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from krm_setters.markers.filters import Unfit
-from krm_setters.markers.patterns import Context, Pattern
+from krm_setters.markers.patterns import Context, Pattern, Placeholder
 from krm_setters.markers.splitting import agrees
 from krm_setters.yaml.comments import all_comments
 from krm_setters.yaml.nodes import Collection, Node, Scalar, YamlError, descendants, parse
@@ -100,6 +100,16 @@ def read_from(context: Context, spelt: str) -> str | None:
     if context != "json-string":
         return spelt
     return str(json.loads(f'"{spelt}"')) if _is_json(f'"{spelt}"') else None
+
+
+def breaks_json(pattern: Pattern, texts: Mapping[Placeholder, str], old: str, new: str) -> bool:
+    """Whether a string is JSON, and values that go into it unescaped would end it or a string in it."""
+    lines = Lines(old)
+    if not lines.is_json:
+        return False
+    placed = zip(pattern.placeholders, lines.in_context(pattern).placeholders, strict=True)
+    quoted = [texts.get(placeholder, "") for placeholder, own in placed if own.context == "json-string"]
+    return not _is_json(new) or any(spelt_for("json-string", text) != text for text in quoted)
 
 
 def why_broken(old: str, new: str) -> str | None:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, reading
 from krm_setters.engine.collect import Given
@@ -19,10 +20,16 @@ from krm_setters.setters.config import OPERATIONS
 from krm_setters.yaml.edits import splice
 from krm_setters.yaml.nodes import text_at
 from krm_setters.yaml.updating import without_final_break
+from krm_setters.yaml.values import identity
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _FIRST = ("Namespace", "CustomResourceDefinition")  # Other resources cannot be created before these.
 _USE_TO = "so a stream would be only half rendered; use --to, and render that copy"
+
+
+class _Deployable(NamedTuple):
+    document: Document
+    text: str
 
 
 def build_stream(snapshot: Snapshot, given: Given, is_one_file: bool) -> Outcome:
@@ -40,7 +47,8 @@ def build_stream(snapshot: Snapshot, given: Given, is_one_file: bool) -> Outcome
         s for name, s in after.sources.items() if name not in configs and posixpath.basename(name) != SETTERS_FILE
     ]
     resources = [resource for source in sources for resource in _deployable(source)]
-    resources.sort(key=lambda resource: resource[0] not in _FIRST)
+    outcome.diagnostics += _unfit_to_deploy(resources)
+    resources.sort(key=lambda resource: resource.document.resource.kind not in _FIRST)
     outcome.output = "---\n".join(text for _, text in resources)
     return outcome
 
@@ -64,10 +72,25 @@ def _other_steps(snapshot: Snapshot) -> Iterator[Diagnostic]:
             yield error("other-function", f"only kustomize can build this, {_USE_TO}", file_place(name))
 
 
-def _deployable(source: Source) -> Iterator[tuple[str, str]]:
-    """The kind and the text of each resource that is meant for a cluster."""
+def _unfit_to_deploy(resources: list[_Deployable]) -> Iterator[Diagnostic]:
+    """What would go wrong in silence: a tool that prunes deletes what a stream lacks, and of two alike the last wins."""
+    if not resources:
+        yield error("no-match", "there is no resource to deploy here; to print a file that is not one, name that file")
+    first: dict[tuple[str, ...], Document] = {}
+    for document, _ in resources:
+        resource, place = document.resource, document.place(document.node, ())
+        earlier = first.setdefault((resource.api_version, resource.kind, resource.namespace, resource.name), document)
+        if not resource.api_version or not resource.kind:
+            yield error("no-match", f"this resource has no `{'kind' if resource.api_version else 'apiVersion'}`", place)
+        elif resource.name and earlier is not document and identity(earlier.value()) != identity(document.value()):
+            message = f"{earlier.source.name} has this resource too, and they differ; build one environment at a time"
+            yield error("conflict", message, place)
+
+
+def _deployable(source: Source) -> Iterator[_Deployable]:
+    """Each resource that is meant for a cluster."""
     text = source.text
-    if "kind" not in text:
+    if "kind" not in text and "metadata" not in text:
         return
     # At the start of a line these always part documents, so each keeps its comments.
     marks = [found.span() for found in re.finditer(r"(?m)^(?:---|\.\.\.)(?:[ \t]*\r?\n|[ \t]+|\Z)", text)]
@@ -78,11 +101,13 @@ def _deployable(source: Source) -> Iterator[tuple[str, str]]:
             own = text[starts[index] : ends[index]]
             if not own.endswith("\n"):
                 own = splice(text, without_final_break(text, document.slot))[starts[index] :] + "\n"
-            yield document.resource.kind, own
+            yield _Deployable(document, own)
 
 
 def _is_deployable(document: Document) -> bool:
     resource = document.resource
     is_local = any(text_at(document.node, *ANNOTATIONS, key) not in ("", "false") for key in LOCAL_CONFIG)
     is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
-    return bool(resource.api_version and resource.kind) and not is_local and not is_ours
+    # One that has a name and only half of its type is a slip, and must not be left out in silence.
+    is_resource = sum(map(bool, (resource.api_version, resource.kind, resource.name))) >= 2
+    return is_resource and not is_local and not is_ours

@@ -38,10 +38,10 @@ def _delete(rewriter: Rewriter) -> Outcome:
         return None
 
     def keep_copies(record: RecordEditor) -> None:
-        """A value that is only a copy of the setter becomes a value of its own, with its type."""
+        """A value that is made only from the setter becomes a value of its own, with its type."""
         for change in record.layer.changes:
-            source = change.pattern.sole_name if change.pattern else None
-            if source and rewriter.renaming.covers(source) and not rewriter.renaming.covers(change.name):
+            inputs, goes = change.pattern.names if change.pattern else (), rewriter.renaming.covers
+            if inputs and all(map(goes, inputs)) and not goes(change.name):
                 row, setting = rewriter.rows.get(change.name), index.setting(change.name, (record.layer,))
                 if setting:
                     value = row.value if row and setting.edits else setting.value

@@ -14,9 +14,7 @@ def get(snapshot: Snapshot, given: Given, name: Name) -> Outcome:
     survey = Survey(snapshot, given)
     outcome, value = survey.outcome(), survey.value_of(name)
     outcome.output = value.removesuffix("\n") + "\n" if isinstance(value, Text) else document(value)
-    rows = filter(None, (rows.get(name) or rows.whole_map_around(name) for _, rows in survey.packages))
-    recorded = (use for row in rows for use in row.uses if use.origin and not use.origin.is_outside)
-    if differing := next((use for use in recorded if not use.agrees), None):
-        message = f"this field holds something else than the recorded {join_name(name)!r}"
-        outcome.diagnostics.append(warning("values-differ", message, differing.field.place, name))
+    if drifted := survey.drifted_field(name):
+        message = f"this field holds something other than the recorded {join_name(name)!r}"
+        outcome.diagnostics.append(warning("values-differ", message, drifted.place, name))
     return outcome

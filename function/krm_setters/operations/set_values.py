@@ -43,7 +43,7 @@ def set_values(
                 taken.update(change.name for change in own)
     unknown = [c for _, given in shares.by_package for c in given.changes if c.name not in taken] + shares.left_over
     if shared := [change for change in unknown if change.origin.is_shared]:
-        checks.diagnostics.append(unused_shared_values(shared))
+        checks.diagnostics.append(unused_shared_values(shared, snapshot.marked_names))
     named = dict.fromkeys(change.name for change in unknown if not change.origin.is_shared)
     checks.diagnostics += unknown_setters(snapshot, list(named), snapshot.marked_names)
     if snapshot.is_repository and not in_all:
@@ -62,7 +62,12 @@ def promote(
     # A derived value follows its inputs, where those come along.
     follow = {c.name for la in layers for c in la.changes if c.pattern and all(map(named.touches, c.pattern.names))}
     changes = [Change(n, "overwrite", survey.value_of(n), Origin("argument")) for n in names if n not in follow]
-    return Outcome.joined([survey.outcome(), set_values(snapshot, changes, image, in_all)])
+    checks = survey.outcome()
+    for name in names:
+        if drifted := survey.drifted_field(name):
+            message = f"this field does not hold the recorded {join_name(name)!r}; `adopt` or `apply` there first"
+            checks.diagnostics.append(error("values-differ", message, drifted.place, name))
+    return Outcome.joined([checks, set_values(snapshot, changes, image, in_all)])
 
 
 def _is_setter(name: Name, index: Index, rows: Rows) -> bool:
@@ -75,7 +80,9 @@ def _derived_among(changes: list[Change], index: Index) -> Iterator[Diagnostic]:
         for layer in index.stack.layers_of(index.snapshot.root):
             for change in layer.changes_of(name):
                 if change.pattern and change.name == name:
-                    message = f"{join_name(name)} is derived from {join_names(change.pattern.names)}; set that"
+                    inputs = join_names(change.pattern.names)
+                    advice = f"derived from {inputs}; set that" if inputs else "under `derived`; move it to `data`"
+                    message = f"{join_name(name)} is {advice}"
                     yield error("invalid-value", message, change.origin.place)
 
 
@@ -121,7 +128,9 @@ def _records_for(snapshot: Snapshot, stack: Stack, change: Change, is_repository
     is_own = any(layer.knows(name) for layer in homes) or any(covered.isdisjoint(folders_of(file)) for file in files)
     if not is_own:
         return [layer for layer in below if not _follows_another(snapshot, layer, name)] or below
-    return [layer for layer in below if is_repository and not _follows_another(snapshot, layer, name)] + homes
+    # A parent's value wins in the fields, but a subpackage derives values only from its own record.
+    also = [layer for layer in below if is_repository or NameSet(layer.inputs).touches(name)]
+    return [layer for layer in also if not _follows_another(snapshot, layer, name)] + homes
 
 
 def _follows_another(snapshot: Snapshot, layer: Layer, name: Name) -> bool:

@@ -1,14 +1,14 @@
 """Which setters and texts are secret."""
 
-from binascii import a2b_base64
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
+from krm_setters.markers.filters import from_base64
 from krm_setters.markers.patterns import Pattern
 from krm_setters.markers.scanning import Scan
 from krm_setters.names import Name, NameSet
@@ -48,6 +48,9 @@ class Secrets:
         """Whether a value is secret, by its setters or by a secret's text in it, as in a list of arguments."""
         return self.hides_all or self.names.touches_any(names) or holds_a_secret(text) or self._holds_text(text)
 
+    def is_quoted_in(self, comment: str) -> bool:
+        return bool(comment) and self._holds_text(comment)
+
     @cached_property
     def hides_all(self) -> bool:
         """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
@@ -86,12 +89,17 @@ class Secrets:
     @cached_property
     def names(self) -> NameSet:
         """The setters that are secret, those that went into them, and those that are made from any of these."""
+        return spread(self._own.names, [*self._links, *self._enclosures()]) if self._own.names else self._own
+
+    @cached_property
+    def _own(self) -> NameSet:
+        """Those that are secret in themselves, and not only because a secret went into them."""
         seeds = set(self._seeds())
-        if not seeds:
-            return NameSet()
-        links = list(links_in(self.snapshots[0], self.layers))
-        inputs = spread(seeds, (Link(end, start) for start, end in links))
-        return spread(inputs.names, [*links, *self._enclosures()])
+        return spread(seeds, (Link(end, start) for start, end in self._links)) if seeds else NameSet()
+
+    @cached_property
+    def _links(self) -> list[Link]:
+        return list(links_in(self.snapshots[0], self.layers))
 
     def slots_in(self, source: Source) -> list[Slot]:
         if source not in self._slots:
@@ -106,10 +114,11 @@ class Secrets:
         if self.names.names:
             nodes += [field.slot.node for field in self.fields if self.names.touches_any(field.pattern.names)]
             changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
-            values = [change.value for change in changes if self.names.touches(change.name)]
+            # A whole ConfigMap that is read for its checksum holds the secret, but the rest of it is not one.
+            values = [change.value for change in changes if self._own.touches(change.name)]
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += [str(text) for value in values for _, text in scalars_of(value)]
-        texts += filter(None, map(_decoded, texts[:]))
+        texts += filter(None, map(from_base64, texts[:]))
         return {line.strip() for text in texts for line in text.splitlines()} - {""}
 
     @cached_property
@@ -138,7 +147,7 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from _told_by(pattern)
-        keys = {(field.pattern.sole_name, field.path[-1]) for field in self.fields}
+        keys = {(field.pattern.sole_name, _key_of(field)) for field in self.fields}
         yield from (name for name, key in keys if name and is_secret_word(str(key)))
         suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
         for field in suspects:
@@ -170,11 +179,15 @@ def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
 
 
-def _decoded(text: str) -> str | None:
-    """The text that base64 stands for, as in a Secret's `data`."""
-    with suppress(ValueError):
-        return a2b_base64(text, strict_mode=True).decode()
-    return None
+def _key_of(field: Field) -> str | int:
+    """What a field is called. In a list such as `env`, that is the `name` before its `value`."""
+    if field.path[-1] != "value" or not field.slot.key:
+        return field.path[-1]
+    start = field.slot.key.start_mark.index
+    named = re.search(
+        r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z""", field.source.text[max(start - 300, 0) : start]
+    )
+    return named[1] if named else "value"
 
 
 def _value_place(field: Field) -> Place:

@@ -13,6 +13,7 @@ _SECRET_WORDS = ("password", "passwd", "passphrase", "token", "secret", "credent
 _OPEN_IN_A_SECRET = ("apiVersion", "kind", "metadata", "type", "immutable")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
 _NAMES_A_SECRET = r"""kind\W{0,4}: *\W{0,4}Secret(List)?\b"""
+_URL_PASSWORD = r"://[^/\s:@]*:(?!\$)[^/\s@]+@"  # A `$` starts a placeholder or a variable.
 _CLUE = f"{_NAMES_A_SECRET}|secretGenerator"
 _IN_EVERY_CLUE = "ecret"  # One quick search for it rules out both `Secret` and `secretGenerator`.
 
@@ -23,7 +24,9 @@ def is_secret_word(name: str) -> bool:
 
 
 def holds_a_secret(text: str) -> bool:
-    """Whether the text of a value has a Secret in it."""
+    """Whether the text of a value has a Secret in it, or a URL with a password."""
+    if "@" in text and re.search(_URL_PASSWORD, text):
+        return True
     return "stringData" in text or ("Secret" in text and bool(re.search(_NAMES_A_SECRET, text)))
 
 

@@ -100,10 +100,14 @@ def identity(value: Value) -> Hashable:
 
 
 def is_same(left: Value, right: Value) -> bool:
-    """Whether writing one over the other would change nothing. A lone number's spelling counts: 1.1 is not 1.10."""
+    """Whether writing one over the other would change nothing. A number's spelling counts: 1.1 is not 1.10."""
     if isinstance(left, Text) and isinstance(right, Text):
         return left.kind == right.kind and (left == right or left.kind == "null")
-    return identity(left) == identity(right)
+    return identity(left) == identity(right) and _numbers_in(left) == _numbers_in(right)
+
+
+def _numbers_in(value: Value) -> dict[Path, str]:
+    return {path: str(text) for path, text in scalars_of(value) if text.kind in ("integer", "number")}
 
 
 def copy_of_maps(value: Value) -> Value:

@@ -18,6 +18,8 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 def _run(call: Call) -> int:
     path, target = call.options.path, call.options.to
+    if target is None and call.options.image:
+        raise WrongCall("--image needs --to")
     if target is None:
         call.directory.reads_all_json = True
         call.directory.file_names.add("Kustomization")

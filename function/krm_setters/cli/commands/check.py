@@ -5,13 +5,14 @@ from krm_setters.cli import options
 from krm_setters.cli.call import Call, WrongCall
 from krm_setters.cli.commands import Command
 from krm_setters.cli.printing import print_findings
+from krm_setters.diagnostics import Failure
 from krm_setters.hosts.reports import Report
 from krm_setters.operations.check import check
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
-    what = "folders or files, by default this folder; - for stdin. Then any name=value"
-    parser.add_argument("words", nargs="*", default=[], metavar="PATH", help=what)
+    what = "folders or files (by default this folder; - for stdin), and values to check with"
+    parser.add_argument("words", nargs="*", default=[], metavar="PATH|name=value", help=what)
     options.add_outside_values(parser)
     options.add_fn_config(parser)
     options.add_output(parser, "json", "github")
@@ -28,11 +29,16 @@ def _run(call: Call) -> int:
         call.move_to(path)
         if call.envelope:
             return call.run_as_function()
-        reports += call.printer.reports(call.inspect(partial(check, given=call.given), is_strict=True).diagnostics)
+        try:
+            given = call.given
+        except Failure as failure:
+            reports = call.printer.reports(failure.diagnostics)
+            break
+        reports += call.printer.reports(call.inspect(partial(check, given=given), is_strict=True).diagnostics)
     print_findings(reports, chosen.output)
     return int(any(found.severity == "error" for found in reports))
 
 
 COMMAND = Command(
-    "fail if apply would change a field or warn, or lacks a value", "check . --output github", _add_arguments, _run
+    "fail on drift, a missing value or a warning; write nothing", "check . --output github", _add_arguments, _run
 )

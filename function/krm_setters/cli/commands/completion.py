@@ -6,11 +6,11 @@ from krm_setters.cli.arguments import add_command_arguments
 from krm_setters.cli.call import Call
 from krm_setters.cli.commands import NAMES, Command, command_named
 
-_PATHS = {"PATH", "FILE", "DIR", "OTHER", "A", "B"}
+_PATHS = {"PATH", "PATH|name=value", "FILE", "DIR", "OTHER", "A", "B"}
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS, help="the shell that will source the script")
 
 
 def _run(call: Call) -> int:

@@ -25,8 +25,8 @@ from krm_setters.yaml.values import Text
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="A", help="a package")
-    parser.add_argument("new", metavar="B", help="another")
+    parser.add_argument("old", metavar="A", help="the package on the old side")
+    parser.add_argument("new", metavar="B", help="the one on the new side; the exit code is 1 if they differ")
     options.add_output(parser, "json")
 
 

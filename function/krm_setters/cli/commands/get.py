@@ -17,4 +17,4 @@ def _run(call: Call) -> int:
     return call.conclude(call.inspect(partial(get, given=call.given, name=call.options.name)))
 
 
-COMMAND = Command("print one value", "get . tag", _add_arguments, _run)
+COMMAND = Command("print one value, even a secret", "get . tag", _add_arguments, _run)

@@ -14,7 +14,10 @@ def _add_arguments(parser: ArgumentParser) -> None:
     options.add_path(parser)
     options.add_values(parser)
     parser.add_argument(
-        "--from", dest="other", metavar="OTHER", help="take the values of the named setters from this package"
+        "--from",
+        dest="other",
+        metavar="OTHER",
+        help="take the values from this package; give only names, as in `set prod tag --from stage`",
     )
     parser.add_argument("--all", action="store_true", help="set packages even if they now record different values")
     options.add_image(parser)
