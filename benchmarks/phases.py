@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from yaml._yaml import CParser
 
+from benchmarks.inputs import stream
+from benchmarks.timing import MB, Bench, Rows
 from krm_setters.engine.collect import Given
 from krm_setters.hosts.envelope import open_envelope
 from krm_setters.hosts.function import respond
@@ -16,7 +18,13 @@ from krm_setters.setters.config import read_config
 from krm_setters.yaml.nodes import parse
 
 
-def phases(text: str, repeats: int) -> dict[str, float]:
+def profile(bench: Bench) -> Rows:
+    found = _phases(stream(10 * MB), bench.repeats)
+    for name, seconds in found.items():
+        yield name, f"{seconds:.2f}", f"{seconds / sum(found.values()):.0%}"
+
+
+def _phases(text: str, repeats: int) -> dict[str, float]:
     """In seconds. Each stage includes the one before it, so a phase is the difference of two best times."""
     source = Source("", text)
     items = [item.text for item in open_envelope(source).items]
