@@ -35,7 +35,7 @@ def repository(bench: Bench) -> Rows:
 
 
 def package(bench: Bench) -> Rows:
-    ours, theirs = (inputs.under("package", inputs.package(4, seed=1, program=program)) for program in (*OURS, "cat"))
+    ours, theirs = (inputs.under("package", inputs.package(4, seed=5, program=program)) for program in (*OURS, "cat"))
     costs = _beside_render(bench, 4 * bench.repeats, ours, theirs)
     yield _row("`apply` on one package", "`kpt fn render` with `exec: cat`", *costs)
 
