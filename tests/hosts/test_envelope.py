@@ -104,3 +104,25 @@ def test_create_and_list_take_a_plain_config_map():
 def test_setting_annotations_keeps_those_of_the_host():
     done = cli(stdin=resource_list([f"{WIDGET}{PLACED.rstrip()} {M}\n"], config_map("v: '{a: b}'\n")))
     assert data(done.out)[0]["items"][0]["metadata"]["annotations"] == {"a": "b"} | data(PLACED)[0]["annotations"]
+
+
+@pytest.mark.parametrize("text", ["kind: ResourceList\n", "kind: ResourceList\nitems:\n", '{"kind": "ResourceList"}'])
+def test_the_output_always_has_items(text):
+    assert data(cli(stdin=text).out)[0]["items"] == []
+
+
+def test_fifteen_megabytes_of_json():
+    items = [{"kind": "Widget", "spec": {f"k{key}": key for key in range(100)}}] * 13_000
+    text = json.dumps(data(INPUT)[0] | {"items": items})
+    done = cli(stdin=text)
+    assert (len(text) > 15_000_000, done.code, json.loads(done.out)["items"] == items) == (True, 0, True)
+
+
+def test_create_without_data_fails():
+    done = cli(stdin=resource_list([ITEM], config("", "CreateSetters")))
+    assert (done.code, codes(done.err)) == (1, ["no-values"])
+
+
+def test_an_unused_argument_is_only_a_warning():
+    done = cli("apply", "-", "other=x", stdin=INPUT)
+    assert (done.code, results(done)[0]["severity"], results(done)[0]["tags"]["code"]) == (0, "warning", "unused-value")

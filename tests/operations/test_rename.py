@@ -86,3 +86,17 @@ def test_two_records_in_one_kptfile(folder):
     kptfile = pipeline("configMap: {a: x}") + "  - exec: krm-setters\n    configMap: {a: y}\n"
     folder.write({"Kptfile": kptfile, "app.yaml": "k: x # kpt-set: ${a}\n"}).run("rename", ".", "a", "longer")
     assert folder["Kptfile"] == kptfile.replace("{a:", "{longer:")
+
+
+def test_delete_takes_only_the_paragraph_that_touches_the_entry(folder):
+    folder.write({"setters.yaml": config("data:\n  a: x\n  # A heading.\n\n  # About\n  # b.\n  b: x\n  # c.\n  c: x\n")})
+    folder.run("delete", ".", "b")
+    assert folder["setters.yaml"] == config("data:\n  a: x\n  # A heading.\n\n  # c.\n  c: x\n")
+
+
+@pytest.mark.parametrize("value", ["[a, b]", "{a: 1}", "3", "'1.10'"])
+def test_a_derived_copy_outlives_its_source(folder, value):
+    setters = config(f"data: {{v: {value}}}\nderived: {{copy: '${{v}}'}}\n")
+    folder.write({"setters.yaml": setters, "app.yaml": f"k: {value} # kpt-set: ${{copy}}\n"}).run("delete", ".", "v")
+    assert data(folder["setters.yaml"])[0]["data"] == {"copy": data(value)[0]}
+    folder.run("check", ".")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import KPTFILE, codes, config, config_map, data, marked, pipeline
+from tests.support import KPTFILE, WIDGET, codes, config, config_map, data, marked, pipeline
 
 M = marked("v")
 
@@ -162,3 +162,32 @@ def test_one_file_changes_only_its_own_record_and_names_the_other_files(folder):
     folder.write({f"{name}.yaml": f"metadata: {{name: {name}}}\nk: x {M}\n" for name in "ab"} | {"Kptfile": kptfile})
     assert codes(folder.run("set", "a.yaml", "v=new").err) == ["render-again"]
     assert folder["Kptfile"] == kptfile.replace("one", "new")
+
+
+def test_only_the_fields_that_the_value_reaches_change(folder):
+    item = "{name: seen, resourceRef: {name: w}, fieldPath: direct}"
+    body = "data: {v: old, p: a, q: a}\nderived: {d: 'x-${v}'}\n"
+    setters = config(f"{body}valuesFrom: [{{downwardAPI: {{items: [{item}]}}}}]\n")
+    text = f"{WIDGET}direct: old {M}\nderived: x-old {marked('d')}\nread: old {marked('seen')}\n"
+    text += f"p: edited {marked('p')}\nq: edited {marked('q')}\n"
+    done = folder.write({"setters.yaml": setters, "a.yaml": text}).run("set", ".", "v=new")
+    assert folder["a.yaml"] == text.replace("old", "new")
+    assert codes(done.err) == ["drift"]
+    assert "left so: p, q;" in done.err
+
+
+def test_a_subpackage_is_warned_that_its_parent_wins(folder):
+    folder.write({"Kptfile": pipeline("configMap: {v: top}"), "s/Kptfile": pipeline("configMap: {v: a, w: a}")})
+    folder.write({"s/a.yaml": f"k: a {M}\nj: a {marked('w')}\n"})
+    assert folder.run("set", "s", "w=b").err == ""
+    assert codes(folder.run("set", "s", "v=b").err) == ["overridden"]
+    assert data(folder["s/a.yaml"]) == [{"k": "b", "j": "b"}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_slip"),
+    [("replcas", True), ("repilcas", True), ("Replicas", True), ("replicaset", False), ("zone2", False)],
+)
+def test_a_name_is_suggested_only_for_a_slip(folder, typed, is_slip):
+    folder.write({"a.yaml": f"k: 1 {marked('replicas')}\nj: a {marked('zone1')}\n"})
+    assert ("did you mean" in folder.refuses("set", ".", f"{typed}=2")) == is_slip

@@ -101,3 +101,29 @@ def test_delete_does_not_leave_a_secret_in_a_pattern(folder):
     for name in ("host", "pw"):
         folder.run("delete", ".", name)
     assert folder["a.yaml"] == "k: oldHUSH@pg\n"
+
+
+@pytest.mark.parametrize("name", ["password", "DB_PASSWORD", "authToken", "client-secret", "apiKey", "db.api_key"])
+def test_a_name_alone_makes_a_setter_secret(folder, name):
+    folder.write({"a.yaml": f"k: oldHUSH {marked(name)}\n"})
+    assert folder.run("set", ".", f"{name}=newHUSH").out.startswith("a.yaml:1: k: (hidden)\n")
+    assert "HUSH" not in folder.run("list", ".").out
+
+
+@pytest.mark.parametrize("name", ["secretName", "token-ttl", "key"])
+def test_a_name_that_does_not_end_in_such_a_word_is_no_secret(folder, name):
+    assert "shown" in folder.write({"a.yaml": f"k: shown {marked(name)}\n"}).run("list", ".").out
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.yaml": f"extraObjects: {marked('v')}\n- kind: Secret\n  stringData: {{a: HUSH}}\n"},
+        {"a.yaml": f"a:\n  b:\n  - kind: Secret\n    stringData:\n      c: HUSH {marked('v')}\n"},
+        {"a.yaml": f"k: --with=longHUSH {marked('v')}\n", "s.yaml": SECRET + "stringData: {a: longHUSH}\n"},
+    ],
+    ids=["a value that holds a Secret", "a nested Secret", "the text of one that is not recorded"],
+)
+def test_list_hides_what_is_secret_by_its_content(folder, files):
+    assert "(hidden)" in folder.write(files).run("list", ".").out
+    assert "HUSH" not in folder.run("list", ".").out + folder.run("list", ".", "--output", "json").out

@@ -36,6 +36,10 @@ def test_it_runs_as_nobody_from_bytecode():
     assert podman("--entrypoint", "python3", IMAGE, "-c", script).out == "nobody True\n"
 
 
+def test_its_user_is_a_number_so_that_kubernetes_can_tell_it_is_not_root():
+    assert process("podman", "image", "inspect", "--format", "{{.Config.User}}", IMAGE).out == "65534:65534\n"
+
+
 def test_it_has_the_help_that_kpt_fn_doc_asks_for():
     assert "kpt-set" in podman(IMAGE, "--help").out
 

@@ -5,10 +5,8 @@ import time
 
 import pytest
 
-from krm_setters.kube.formats import why_unreadable
-from krm_setters.kube.schemas import builtin_schema
 from krm_setters.kube.validation import crd_validator
-from tests.support import data, needs, process
+from tests.support import cli, marked, needs, process
 
 pytestmark = [pytest.mark.cluster, needs("etcd", "kube-apiserver", "kubectl", "openssl")]
 
@@ -127,16 +125,15 @@ CRD_STRICT = [
     (INT_OR_STRING | {"enum": ["A"]}, ord("A")),
 ]
 
-# Each field is a resource that has VALUE in it, and the path to that.
-SECRET = "apiVersion: v1\nkind: Secret\ndata: {key: VALUE}", ("data", "key")
-BINARY = "apiVersion: v1\nkind: ConfigMap\nbinaryData: {key: VALUE}", ("binaryData", "key")
-QUOTA = "apiVersion: v1\nkind: ResourceQuota\nspec: {hard: {cpu: VALUE}}", ("spec", "hard", "cpu")
-LEASE = "apiVersion: coordination.k8s.io/v1\nkind: Lease\nspec: {leaseTransitions: VALUE}", ("spec", "leaseTransitions")
-BUDGET = "apiVersion: policy/v1\nkind: PodDisruptionBudget\nspec: {minAvailable: VALUE}", ("spec", "minAvailable")
+# Each field is a resource that has VALUE in it.
+SECRET = "apiVersion: v1\nkind: Secret\ndata: {key: VALUE}"
+BINARY = "apiVersion: v1\nkind: ConfigMap\nbinaryData: {key: VALUE}"
+QUOTA = "apiVersion: v1\nkind: ResourceQuota\nspec: {hard: {cpu: VALUE}}"
+LEASE = "apiVersion: coordination.k8s.io/v1\nkind: Lease\nspec: {leaseTransitions: VALUE}"
+BUDGET = "apiVersion: policy/v1\nkind: PodDisruptionBudget\nspec: {minAvailable: VALUE}"
 GRACE = (
     "apiVersion: v1\nkind: PodTemplate\n"
-    "template: {spec: {containers: [{name: a, image: a}], terminationGracePeriodSeconds: VALUE}}",
-    ("template", "spec", "terminationGracePeriodSeconds"),
+    "template: {spec: {containers: [{name: a, image: a}], terminationGracePeriodSeconds: VALUE}}"
 )
 # Each field, with YAML that both accept and YAML that both refuse.
 BUILTIN_AGREED = [
@@ -156,15 +153,30 @@ BUILTIN_LENIENT = [
 ]
 
 
+def crd_of(schema):
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"kind": "Row", "plural": "rows"}
+    crd = {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "rows.example.com"},
+        "spec": {"group": "example.com", "scope": "Cluster", "names": names, "versions": [version]},
+    }
+    return json.dumps(crd)
+
+
 def we_accept_custom(schema, value):
-    return not crd_validator(schema).findings(value)
+    """Text goes through the command line. Other values go to the validator, since `apply` would convert them first."""
+    if schema.get("type") != "string" or not isinstance(value, str):
+        return not crd_validator(schema).findings(value)
+    resource = f"apiVersion: example.com/v1\nkind: Row\nfield: old {marked('v')}\n"
+    return cli("apply", "-", f"v={value}", stdin=f"{crd_of(map_of(field=schema))}\n---\n{resource}").code == 0
 
 
 def we_accept_builtin(field, spelling):
-    template, path = field
-    (resource,) = data(template)
     text = json.loads(spelling) if spelling.startswith('"') else spelling
-    return why_unreadable(text, builtin_schema(resource["apiVersion"], resource["kind"]).at(*path)) is None
+    old = '"old"' if spelling.startswith('"') else "old"
+    return cli("apply", "-", f"v={text}", stdin=field.replace("VALUE", f"{old} {marked('v')}\n  ")).code == 0
 
 
 def expectations(agreed, lenient, strict=()):
@@ -186,15 +198,7 @@ def server_accepts(cluster, resources):
 
 
 def install_crd(cluster, schema):
-    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
-    names = {"kind": "Row", "plural": "rows"}
-    crd = {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": "rows.example.com"},
-        "spec": {"group": "example.com", "scope": "Cluster", "names": names, "versions": [version]},
-    }
-    done = process("kubectl", "create", "-f", "-", stdin=json.dumps(crd), env=cluster)
+    done = process("kubectl", "create", "-f", "-", stdin=crd_of(schema), env=cluster)
     assert done.code == 0, done.err
     deadline = time.monotonic() + 30
     while process("kubectl", "get", "rows", env=cluster).code:
@@ -223,5 +227,5 @@ def test_values_in_a_custom_resource(cluster):
 
 def test_values_in_a_builtin_resource(cluster):
     rows = expectations(BUILTIN_AGREED, BUILTIN_LENIENT)
-    resources = [template.replace("VALUE", spelling) for (template, _), spelling, *_ in rows]
+    resources = [template.replace("VALUE", spelling) for template, spelling, *_ in rows]
     assert surprises(rows, we_accept_builtin, server_accepts(cluster, resources)) == []
