@@ -1,5 +1,7 @@
 """Which setters and texts are secret."""
 
+from binascii import a2b_base64
+from contextlib import suppress
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -8,13 +10,14 @@ from itertools import accumulate
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
+from krm_setters.markers.scanning import Scan
 from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
-from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in, secret_slots
+from krm_setters.secrets.locating import holds_a_secret, is_secret_word, may_have_secrets, scalars_in, secret_slots
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.nodes import Collection, Mapping, Scalar, descendants, key_text
+from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
 from krm_setters.yaml.slots import Slot, line_end
 from krm_setters.yaml.values import Entries, Value, scalars_of
 
@@ -48,7 +51,7 @@ class Secrets:
     @cached_property
     def hides_all(self) -> bool:
         """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
-        problems = (p for s in self.snapshots for source in s.sources.values() for p in s.scan(source).diagnostics)
+        problems = (problem for found in self.scans.values() for problem in found.diagnostics)
         if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
             return True
         return any(
@@ -62,13 +65,23 @@ class Secrets:
         return list(dict.fromkeys([*self._own_layers, *recorded]))
 
     @cached_property
-    def sources(self) -> dict[Source, list[Field]]:
-        """Each source with its fields. One that the run does not cover may be what makes a value secret."""
-        return {source: s.scan(source).fields for s in self.snapshots for source in s.sources.values()}
+    def scans(self) -> dict[Source, Scan]:
+        """Of every marked source. One that the run does not cover may be what makes a value secret."""
+        return {source: found for snapshot in self.snapshots for source, found in snapshot.scans.items()}
 
     @cached_property
     def fields(self) -> list[Field]:
-        return [field for fields in self.sources.values() for field in fields]
+        return [field for found in self.scans.values() for field in found.fields]
+
+    @cached_property
+    def _suspects(self) -> set[Source]:
+        return {
+            source for snapshot in self.snapshots for source in snapshot.sources.values() if may_have_secrets(source)
+        }
+
+    @cached_property
+    def _collections(self) -> list[Field]:
+        return [field for field in self.fields if type(field.slot.node) is not Scalar]
 
     @cached_property
     def names(self) -> NameSet:
@@ -88,7 +101,7 @@ class Secrets:
     @cached_property
     def texts(self) -> set[str]:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
-        nodes = [slot.node for source in self.sources for slot in self.slots_in(source)]
+        nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
         values: list[Value] = []
         if self.names.names:
             nodes += [field.slot.node for field in self.fields if self.names.touches_any(field.pattern.names)]
@@ -96,6 +109,7 @@ class Secrets:
             values = [change.value for change in changes if self.names.touches(change.name)]
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += [str(text) for value in values for _, text in scalars_of(value)]
+        texts += filter(None, map(_decoded, texts[:]))
         return {line.strip() for text in texts for line in text.splitlines()} - {""}
 
     @cached_property
@@ -124,13 +138,15 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from _told_by(pattern)
-        for source, fields in self.sources.items():
-            may_have_secrets = bool(fields and self.slots_in(source))
-            for field in fields:
-                node = field.slot.node
-                is_inside = (may_have_secrets or field.source.holder) and self.is_in_a_secret(_value_place(field))
-                if is_inside or (type(node) is not Scalar and _holds_secret_entries(field)):
-                    yield from field.pattern.names
+        keys = {(field.pattern.sole_name, field.path[-1]) for field in self.fields}
+        yield from (name for name, key in keys if name and is_secret_word(str(key)))
+        suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
+        for field in suspects:
+            if self.is_in_a_secret(_value_place(field)):
+                yield from field.pattern.names
+        for field in self._collections:
+            if _holds_secret_entries(field):
+                yield from field.pattern.names
         for layer in self.layers:
             yield from layer.schema.passwords()
             for change in layer.changes:
@@ -143,7 +159,7 @@ class Secrets:
 
     def _enclosures(self) -> Iterator[Link]:
         """Links from the setters inside a marked list or map to its own, since printing that prints them."""
-        holders = {field.id: field for field in self.fields if isinstance(field.slot.node, Collection)}
+        holders = {field.id: field for field in self._collections}
         sources = {id_.source for id_ in holders}
         for field in (field for field in self.fields if field.source.name in sources):
             for holder in filter(None, map(holders.get, field.id.enclosing())):
@@ -152,6 +168,13 @@ class Secrets:
 
 def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
+
+
+def _decoded(text: str) -> str | None:
+    """The text that base64 stands for, as in a Secret's `data`."""
+    with suppress(ValueError):
+        return a2b_base64(text, strict_mode=True).decode()
+    return None
 
 
 def _value_place(field: Field) -> Place:
