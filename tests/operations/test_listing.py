@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support import WIDGET, cli, codes, config, config_map, marked, pipeline, resource_list, results
 
 M = marked("v")
