@@ -55,10 +55,10 @@ def test_broken_yaml_is_a_result_and_no_exception():
     assert (result.ok, [found.code for found in result.diagnostics]) == (False, ["syntax"])
 
 
-@pytest.mark.parametrize("old", ["old", "true"])
-def test_secrets_are_hidden_in_diagnostics(old):
+@pytest.mark.parametrize(("old", "severity"), [("1", "warning"), ("true", "error")])
+def test_secrets_are_hidden_in_diagnostics(old, severity):
     result = krm_setters.apply(f"k: {old} {marked('password')}\n", {"password": "HUSH"})
-    assert "(hidden)" in result.diagnostics[0].message
+    assert [(found.severity, "(hidden)" in found.message) for found in result.diagnostics] == [(severity, True)]
     assert "HUSH" not in repr(result.diagnostics)
     assert ("HUSH" in result.text) == result.ok
 

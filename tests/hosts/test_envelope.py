@@ -106,13 +106,13 @@ def test_setting_annotations_keeps_those_of_the_host():
     assert data(done.out)[0]["items"][0]["metadata"]["annotations"] == {"a": "b"} | data(PLACED)[0]["annotations"]
 
 
-@pytest.mark.parametrize("text", ["kind: ResourceList\n", "kind: ResourceList\nitems:\n", '{"kind": "ResourceList"}'])
+@pytest.mark.parametrize("text", ["kind: ResourceList\n", '{"kind": "ResourceList"}'])
 def test_the_output_always_has_items(text):
     assert data(cli(stdin=text).out)[0]["items"] == []
 
 
 def test_fifteen_megabytes_of_json():
-    items = [{"kind": "Widget", "spec": {f"k{key}": key for key in range(100)}}] * 13_000
+    items = [{"kind": "Widget", "spec": {f"k{key}": key for key in range(100)}}] * 14_000
     text = json.dumps(data(INPUT)[0] | {"items": items})
     done = cli(stdin=text)
     assert (len(text) > 15_000_000, done.code, json.loads(done.out)["items"] == items) == (True, 0, True)

@@ -89,7 +89,9 @@ def test_two_records_in_one_kptfile(folder):
 
 
 def test_delete_takes_only_the_paragraph_that_touches_the_entry(folder):
-    folder.write({"setters.yaml": config("data:\n  a: x\n  # A heading.\n\n  # About\n  # b.\n  b: x\n  # c.\n  c: x\n")})
+    folder.write(
+        {"setters.yaml": config("data:\n  a: x\n  # A heading.\n\n  # About\n  # b.\n  b: x\n  # c.\n  c: x\n")}
+    )
     folder.run("delete", ".", "b")
     assert folder["setters.yaml"] == config("data:\n  a: x\n  # A heading.\n\n  # c.\n  c: x\n")
 

@@ -66,7 +66,9 @@ def test_a_second_fn_config_is_a_wrong_call(folder):
 
 
 def test_a_subpackage_wins_in_a_breadth_first_render(folder):
-    top = pipeline("configMap: {v: top}").replace("pipeline", "  annotations: {kpt.dev/bfs-rendering: 'true'}\npipeline")
+    top = pipeline("configMap: {v: top}").replace(
+        "pipeline", "  annotations: {kpt.dev/bfs-rendering: 'true'}\npipeline"
+    )
     folder.write({"Kptfile": top, "s/Kptfile": pipeline("configMap: {v: sub}"), "a.yaml": FIELD, "s/a.yaml": FIELD})
     folder.run("apply", ".")
     assert values(folder) == {"a.yaml": "top", "s/a.yaml": "sub"}

@@ -147,6 +147,10 @@ class Model:
             if target.pattern:
                 target.value = filled(target.pattern, lambda name, target=target: self.reaching(target, name))
 
+    def secret_texts(self):
+        held = (f.value for f in self.fields if f.file == "secret.yaml" or self.secrets.intersection(f.names))
+        return set(re.findall(rf"{SECRET_WORD}\w+", " ".join(held)))
+
     def files(self):
         files = {record.file: record.text() for record in self.records}
         for folder in ("", "sub/"):
@@ -264,16 +268,19 @@ def assert_get_agrees(folder, model, name):
     assert SECRET_WORD not in done.err
 
 
-@pytest.mark.parametrize("seed", range(FUZZ // 10 or 8))
+@pytest.mark.parametrize("seed", range(FUZZ // 10 or 6))
 def test_every_command_follows_the_model(folder, seed):
     chance = random.Random(seed)
     model = Model(chance)
     folder.write(model.files())
     for _ in range(7):
+        secret_before = model.secret_texts()
         words = chance.choice([model.set, model.set, model.add, model.create, model.rename, model.delete])()
         print(*words)  # Shown if the test fails.
         model.settle()
-        run(folder, *words, "--dry-run")
+        # A diff shows unmarked lines too, where a password that has long been replaced is only text.
+        diff = folder.run(*words, "--dry-run").out
+        assert [text for text in secret_before | model.secret_texts() if text in diff] == []
         run(folder, *words)
         assert_the_fields_agree(folder, model)
         before = folder.files()

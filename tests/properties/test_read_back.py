@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -73,6 +73,7 @@ def test_each_known_spelling(old):
 
 
 @given(st.sampled_from(OLD), texts, st.sampled_from(list(PLACES)))
+@example("1.0", "1.00", "an entry of a map")
 def test_any_text_in_any_place(old, text, place):
     assert_read_back_or_refused(old, text, place)
 
