@@ -1,15 +1,16 @@
 import contextlib
 import os
 import pty
+import re
 import subprocess
 
 import pytest
 
 from krm_setters import __version__
-from tests.support import ENV, cli, marked, needs, process
+from krm_setters.cli.commands import NAMES
+from tests.support import ENV, cli, config_map, marked, needs, process
 
 FIELD = f"k: old {marked('v')}\n"
-COMMANDS = ["apply", "set", "get", "list", "create", "rename", "delete", "check", "migrate", "cluster-facts", "schema"]
 
 
 def on_terminal(folder, *words, **env):
@@ -43,9 +44,44 @@ def test_help_and_version(folder):
     assert cli("--version").out == f"krm-setters {__version__}\n"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", NAMES)
 def test_each_help_has_an_example(command):
     assert f"example:\n  krm-setters {command} " in cli(command, "--help").out
+
+
+@pytest.mark.parametrize("command", ["", *NAMES])
+def test_help_fits_80_columns(command):
+    assert max(map(len, cli(*command.split(), "--help").out.splitlines())) <= 80
+
+
+def test_list_fits_a_terminal_and_is_not_wrapped_in_a_pipe(folder):
+    description = "The name under which the shop is known to its customers, and to the billing system."
+    folder.write({"a.yaml": FIELD, "setters.yaml": config_map(f"# {description}\nv: old\n")})
+    shown = on_terminal(folder, "list", ".", COLUMNS="50", NO_COLOR="1")
+    assert max(map(len, shown.splitlines())) <= 50
+    assert description in " ".join(shown.split())
+    assert description in process("krm-setters", "list", ".", cwd=folder.path, env={"COLUMNS": "50"}).out
+
+
+@needs("bash")
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ad", "adopt"), ("set --fr", "--from"), ("diff --output j", "json"), ("build st", "stage")]
+)
+def test_bash_completes_commands_options_and_paths(folder, typed, offered):
+    script = folder.write({"stage/a.yaml": FIELD}).run("completion", "bash").out
+    function = re.search(r"(?m)^complete .*-F (\S+) krm-setters$", script)[1]
+    script += f'COMP_WORDS=(krm-setters {typed}); COMP_CWORD={len(typed.split())}; {function}; echo "${{COMPREPLY[@]}}"'
+    assert process("bash", stdin=script, cwd=folder.path).out.split() == [offered]
+
+
+@pytest.mark.parametrize("shell", ["zsh", "tcsh"])
+def test_other_shells_are_told_every_command(shell):
+    script = cli("completion", shell).out
+    assert [name for name in NAMES if name not in script] == []
+
+
+def test_completion_for_an_unknown_shell_names_the_known_ones(folder):
+    assert "bash" in folder.refuses("completion", "cmd", code=2)
 
 
 @pytest.mark.parametrize(

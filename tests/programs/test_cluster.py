@@ -1,11 +1,12 @@
 """A real API server on loopback answers `cluster-facts`, and judges what is rendered."""
 
+import base64
 import json
 import time
 
 import pytest
 
-from tests.support import config, data, needs, process
+from tests.support import ROOT, cli, config, data, needs, process
 
 pytestmark = [pytest.mark.cluster, needs("etcd", "kube-apiserver", "kubectl", "openssl")]
 
@@ -67,6 +68,22 @@ spec:
                 type: object
                 additionalProperties: {type: array, items: {type: integer}}
 """
+ROUTES_CRD = """\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: virtualservices.networking.istio.io
+spec:
+  group: networking.istio.io
+  scope: Namespaced
+  names: {kind: VirtualService, plural: virtualservices}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+"""
 PLAN = """\
 apiVersion: example.com/v1
 kind: Plan
@@ -86,6 +103,13 @@ def kubectl(cluster, *words, stdin=""):
 
 def as_accepted(cluster, text):
     return json.loads(kubectl(cluster, "create", "--dry-run=server", "-o", "json", "-f", "-", stdin=text))
+
+
+def install(cluster, crd):
+    kubectl(cluster, "create", "-f", "-", stdin=crd)
+    name, deadline = data(crd)[0]["metadata"]["name"], time.monotonic() + 30
+    while process("kubectl", "get", name, env=cluster).code and time.monotonic() < deadline:
+        time.sleep(0.3)
 
 
 def test_cluster_facts_feed_the_downward_api(cluster, folder):
@@ -127,13 +151,22 @@ def test_the_server_refuses_a_string_that_lost_its_quotes(cluster, folder):
 
 
 def test_nested_maps_take_the_types_of_their_crd(cluster, folder):
-    kubectl(cluster, "create", "-f", "-", stdin=CRD)
-    deadline = time.monotonic() + 30
-    while process("kubectl", "get", "plans", env=cluster).code and time.monotonic() < deadline:
-        time.sleep(0.3)
+    install(cluster, CRD)
     folder.write({"crd.yaml": CRD, "plan.yaml": PLAN})
     folder.run("apply", ".", "labels={on: {a: true, b: 1.10}}", "labels.eu.mode=0755", "ports={web: ['80', 443]}")
     assert as_accepted(cluster, folder["plan.yaml"])["spec"] == {
         "labels": {"on": {"a": "true", "b": "1.10"}, "eu": {"mode": "0755"}},
         "ports": {"web": [80, 443]},
     }
+
+
+def test_the_server_accepts_a_built_stream(cluster):
+    install(cluster, ROUTES_CRD)
+    kubectl(cluster, "create", "namespace", "shop-prod")
+    stream = cli("build", ROOT / "testdata/demo", "env=prod", "version=1.10", "db-password=pâté: #1").out
+    items = json.loads(kubectl(cluster, "apply", "-o", "json", "-f", "-", stdin=stream))["items"]
+    stored = {item["kind"]: item for item in items}
+    assert [item["metadata"]["namespace"] for item in items] == ["shop-prod"] * 6
+    assert stored["Deployment"]["metadata"]["labels"] == {"app.kubernetes.io/version": "1.10"}
+    assert "server_name prod.shop.example.com;" in stored["ConfigMap"]["data"]["nginx.conf"]
+    assert base64.b64decode(stored["Secret"]["data"]["password"]).decode() == "pâté: #1"
