@@ -145,7 +145,7 @@ def test_diff_explains_a_line_by_its_setter(proxy):
     assert ("-    http {\n+    server {\n" in shown, "-secret" in shown) == (True, False)
 
 
-@pytest.mark.parametrize("words", ["set .", "set . --dry-run", "set . -o json", "check", "list ."])
+@pytest.mark.parametrize("words", ["set .", "set . --dry-run", "set . -o json", "check", "list . -o json"])
 @pytest.mark.parametrize("value", ["new-secret", "new-secret\nmore"])
 def test_a_secret_in_a_line_is_not_shown(proxy, words, value):
     done = cli(*words.split(), f"token={value}", cwd=proxy.path)

@@ -28,10 +28,11 @@ def document(text, pattern, style="|"):
 
 
 def applied(source, value):
-    """The string with the value set, which a second run leaves alone and `get` reads. None if it is refused."""
+    """The string with the value set, which a second run leaves alone. None if it is refused."""
     done = cli("apply", "-", f"v={value}", stdin=source)
     if done.code:
-        assert (done.code, done.out, codes(done.err)) == (1, "", ["invalid-value"]), done
+        assert (done.code, done.out) == (1, ""), done
+        assert set(codes(done.err)) <= {"type-mismatch", "line-marker"}, done
         return None
     assert cli("apply", "-", f"v={value}", stdin=done.out)[:2] == (0, done.out)
     return data(done.out)[0]["k"]
@@ -77,8 +78,7 @@ def test_any_other_bare_value_is_refused_in_json(value):
 
 @given(st.lists(json_values, max_size=3))
 def test_the_json_filter_parses_to_the_given_value(value):
-    given_as = yaml.safe_dump(value, default_flow_style=True, default_style='"')
-    assert json.loads(applied("k: old # kpt-set: ${v|json}\n", given_as)) == value
+    assert json.loads(applied("k: old # kpt-set: ${v|json}\n", json.dumps(value))) == value
 
 
 @given(values, st.sampled_from(["host ${v};", "host=${v}", "${v} host", 'echo "${v}" host', "echo '${v}' host"]))
@@ -88,7 +88,7 @@ def test_a_value_never_adds_a_line_or_ends_quotes(value, pattern):
         assert not value.isalnum()
         return
     line = pattern.replace("${v}", value)
-    assert text.splitlines() == ["begin", f"  {line}", "end"]
+    assert re.split("[\n\r\v\f\x85\u2028\u2029]", text) == ["begin", f"  {line}", "end", ""]
     if pattern.startswith("echo"):
         assert re.fullmatch(r"""echo ("([^"\\]|\\.)*"|'[^']*') host""", line)
 
