@@ -122,6 +122,13 @@ def test_a_variable_that_fits_two_setters_is_refused(work, monkeypatch):
     assert all(word in said for word in ("SHOP_IMAGE_TAG", "image-tag", "image.tag"))
 
 
+def test_two_variables_for_one_setter_are_refused(work, monkeypatch):
+    monkeypatch.setenv("SHOP_IMAGE_TAG", "one")
+    monkeypatch.setenv("SHOP_IMAGETAG", "two")
+    said = work.refuses("set", "app", "--env", "SHOP")
+    assert ("SHOP_IMAGE_TAG" in said, "SHOP_IMAGETAG" in said) == (True, True)
+
+
 def test_a_variable_that_is_not_utf8_is_refused(work):
     done = process("krm-setters", "apply", "app", "--env", "SHOP", env={"SHOP_SIZE": "\udcff"}, cwd=work.path)
     assert (done.code, codes(done.err), work["app/app.yaml"]) == (1, ["encoding"], APP)

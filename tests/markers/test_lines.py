@@ -78,10 +78,12 @@ def test_a_marker_without_a_line_of_its_own_is_an_error(text):
         ('echo "old"', 'echo "${v}"', 'a"b', "quotes"),
         ('echo "old"', 'echo "${v}"', "a\\", "quotes"),
         ("echo 'old'", "echo '${v}'", "it's", "quotes"),
+        ("mysql -p'old'", "mysql -p'${v}'", "it's", "quotes"),
         ('{"port": 80}', '{"port": ${v}}', "http", "JSON"),
         ('{"port": 80}', '{"port": ${v}}', '1, "admin": true', "JSON"),
         ("host: old", "host: ${v}", "true", "kpt-set-inside"),
         ("host: old", "host: ${v}", "a #b", "kpt-set-inside"),
+        ("host: old", "host: ${v}", " a", "kpt-set-inside"),
         ("host: old", "host: ${v}", "[a]", "kpt-set-inside"),
     ],
 )

@@ -116,6 +116,12 @@ def test_a_broken_file_without_markers_fails_the_stream(base):
     assert (done.out, codes(done.err)) == ("", ["syntax"])
 
 
+def test_a_linked_resource_is_not_left_out_in_silence(base, tmp_path):
+    (tmp_path / "shared.yaml").write_text(resource("shared"))
+    (base.path / "link.yaml").symlink_to("../shared.yaml")
+    assert "link.yaml" in cli("build", base.path).err
+
+
 def test_a_secret_is_in_the_stream_and_in_no_message(base, copy):
     base.write({"secret.yaml": SECRET, "setters.yaml": VALUES + "  key: sesame\n"})
     done = base.run("build", ".", "key=correct-horse")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import WIDGET, codes, config, config_map, data, marked, pipeline
+from tests.support import KPTFILE, WIDGET, codes, config, config_map, data, marked, pipeline
 
 APP = f"""\
 {WIDGET}spec:
@@ -78,6 +78,13 @@ def test_diff_sets_aside_how_values_are_recorded(folder):
     folder.write({"a/app.yaml": app, "a/setters.yaml": config_map("v: x\n")})
     folder.write({"b/app.yaml": app, "b/Kptfile": pipeline("configMap: {v: x}")})
     assert folder.run("diff", "a", "b").out == ""
+
+
+def test_diff_sets_aside_that_a_folder_is_a_subpackage(pair):
+    below = f"k: dev {marked('env')}\n"
+    pair.write({"a/db/app.yaml": below, "b/db/app.yaml": below, "b/db/Kptfile": KPTFILE})
+    pair.write(dict.fromkeys(["a/Kptfile", "b/Kptfile"], pipeline("configPath: setters.yaml")))
+    assert pair.run("diff", "a", "b").out == ""
 
 
 def test_diff_shows_new_files_and_only_names_those_that_are_not_yaml(pair):

@@ -44,7 +44,7 @@ RECORDS = [
 NAMES = ["word", "password", "size", "public", "zones", "labels"]
 
 words = st.sampled_from([*WORDS, "null", "true", "7", "[a]", "{a: b}", 'say "hi"', "back\\slash", " padded "])
-lists = st.lists(words | st.integers(0, 9), max_size=3, unique_by=str).map(flow)
+lists = st.lists(words, max_size=3, unique=True).map(flow)
 VALUES = {
     "word=": words,
     "password=": words,

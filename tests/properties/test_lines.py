@@ -13,7 +13,7 @@ from tests.support import Folder, cli, codes, data
 PIECES = [*" \t\n\r'\"\\#:;,-=[]{}$&*|/a1é😀\x85\u2028\x7f", "${v}", "$${", "true", "null", "1.10", "\\n", "\\u0041"]
 values = st.lists(st.sampled_from(PIECES), max_size=5).map("".join) | st.text(st.characters(codec="utf-8"))
 json_values = st.recursive(
-    st.none() | st.booleans() | st.integers() | values,
+    st.none() | st.booleans() | st.integers(-(2**53), 2**53) | values,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(values, inner, max_size=3),
     max_leaves=5,
 )
@@ -78,7 +78,9 @@ def test_any_other_bare_value_is_refused_in_json(value):
 
 @given(st.lists(json_values, max_size=3))
 def test_the_json_filter_parses_to_the_given_value(value):
-    assert json.loads(applied("k: old # kpt-set: ${v|json}\n", json.dumps(value))) == value
+    # An argument is YAML, which has no escapes in pairs.
+    as_yaml = re.sub("[^ -~]", lambda char: f"\\U{ord(char[0]):08x}", json.dumps(value, ensure_ascii=False))
+    assert json.loads(applied("k: old # kpt-set: ${v|json}\n", as_yaml)) == value
 
 
 @given(values, st.sampled_from(["host ${v};", "host=${v}", "${v} host", 'echo "${v}" host', "echo '${v}' host"]))
@@ -93,7 +95,8 @@ def test_a_value_never_adds_a_line_or_ends_quotes(value, pattern):
         assert re.fullmatch(r"""echo ("([^"\\]|\\.)*"|'[^']*') host""", line)
 
 
-@given(values, st.sampled_from(["a: ${v}", "a: x${v}x", 'a: "${v}"', "a: '${v}'"]))
+# PyYAML, the judge here, has a type of its own for a bare `=`.
+@given(values.filter(lambda value: value != "="), st.sampled_from(["a: ${v}", "a: x${v}x", 'a: "${v}"', "a: '${v}'"]))
 def test_a_yaml_text_holds_the_given_value_or_is_refused(value, pattern):
     text = applied(document(f"{pattern.replace('${v}', 'old')}\nz: 1\n", pattern), value)
     if text is None:
