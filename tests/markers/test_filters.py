@@ -17,7 +17,7 @@ def digest(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def secret(login, marker=" " + marked("login|base64")):
+def secret(login, marker=" # kpt-set: ${login|base64}"):
     return f"apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\ndata:\n  login: {encoded(login)}{marker}\n"
 
 
