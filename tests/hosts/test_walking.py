@@ -65,7 +65,7 @@ def empty(*names):
 
 def test_a_folders_files_come_before_its_folders(folder):
     names = [".keep", "B", "z.txt", "a/z", "a/b/c", "a-b/a", "b/a"]
-    assert listed(folder.write(empty(*reversed(names)))) == (names, [], [])
+    assert listed(folder.write(empty(*reversed(names)))) == (names, [], [], [])
 
 
 def test_an_empty_root_is_the_current_folder(folder, monkeypatch):
@@ -78,7 +78,7 @@ def test_links_pipes_and_git_are_left_out(folder):
     (folder.path / "linked").symlink_to("../outside")
     (folder.path / ".krmignore").symlink_to("../outside/rules")
     os.mkfifo(folder.path / "pipe")
-    assert listed(folder) == ([".keep", "d/a"], [], [])
+    assert listed(folder) == ([".keep", "d/a"], [], [".krmignore", "linked"], [])
 
 
 @pytest.mark.parametrize("text", HIDDEN_BY)
@@ -103,7 +103,7 @@ def test_in_a_package_only_the_file_beside_the_kptfile_counts(folder):
 @pytest.mark.parametrize("top", ["Kptfile", "README"])
 def test_a_package_below_a_hidden_folder_is_not_hidden(folder, top):
     folder.write(empty(top, "v/a", "v/w/a", "v/w/sub/Kptfile", "v/w/sub/d/a") | {".krmignore": "v/\na\n"})
-    assert listed(folder) == ([".keep", ".krmignore", top, "v/w/sub/Kptfile", "v/w/sub/d/a"], ["v/a", "v/w/a"], [])
+    assert listed(folder)[:2] == ([".keep", ".krmignore", top, "v/w/sub/Kptfile", "v/w/sub/d/a"], ["v/a", "v/w/a"])
 
 
 def test_outside_a_package_every_folder_may_have_gits_patterns(folder):

@@ -106,7 +106,7 @@ def test_a_crd_sees_the_value_after_pruning_and_defaulting():
 def test_a_message_does_not_hold_the_value(schema):
     ((_, found),) = crd_validator(schema).findings("HUSH")
     assert "HUSH" not in found.message
-    assert found.value == "HUSH"
+    assert found.value.endswith("HUSH")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ WORDS += [
     " lead\nx\n",
     "\nfirst\n",
     "keep\n\n",
-    "tab\there\n",
+    "tab\there\nand\n",
     "- dash",
     "${HOME}",
     "2031-03-09",

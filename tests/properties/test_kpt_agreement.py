@@ -114,12 +114,22 @@ def test_apply_gives_what_kpt_renders(tmp_path, seed):
 
 SIZE = "configMap: {size: '3'}"
 OUT_OF_SIGHT = {
-    "ignored": {"Kptfile": pipeline(SIZE), ".krmignore": "crd.json\n"},
     "not selected": {"Kptfile": pipeline(SIZE, "selectors: [{kind: Widget}]")},
     "in the parent": {"Kptfile": KPTFILE, "sub/Kptfile": pipeline(SIZE)},
 }
 
 
+def test_an_ignored_crd_gives_no_types(tmp_path):
+    files = {"Kptfile": pipeline(SIZE), ".krmignore": "crd.json\n"}
+    assert_the_same(tmp_path, {"crd.json": json.dumps(CRD), "sub/r.yaml": WIDGET + FIELDS} | files)
+
+
 @pytest.mark.parametrize("way", OUT_OF_SIGHT)
-def test_a_crd_that_the_mutator_cannot_see(tmp_path, way):
-    assert_the_same(tmp_path, {"crd.json": json.dumps(CRD), "sub/r.yaml": WIDGET + FIELDS} | OUT_OF_SIGHT[way])
+def test_check_finds_the_type_that_a_render_without_the_crd_gets_wrong(folder, way):
+    """kpt does not send this CRD to the function. `apply` reads it, and a render then keeps the right type."""
+    folder.write({"crd.json": json.dumps(CRD), "sub/r.yaml": WIDGET + FIELDS} | OUT_OF_SIGHT[way])
+    folder.kpt("render", "--allow-exec")
+    assert '"3" -> 3' in folder.refuses("check", ".")
+    folder.run("apply", ".")
+    folder.kpt("render", "--allow-exec")
+    assert data(folder["sub/r.yaml"])[0]["spec"]["size"] == 3

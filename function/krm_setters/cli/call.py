@@ -76,7 +76,7 @@ class Call:
         changes = list(read_environment(prefix, os.environ))
         if not changes and (prefix in os.environ or "=" in prefix or "." in prefix):
             raise WrongCall("--env takes a prefix, such as CI for the variable CI_TAG; for a file, use -f")
-        # Only warnings: an Argo CD plugin names its prefix even with no parameters, and a value may be meant to be empty.
+        # Only warnings: an Argo CD plugin names its prefix even with no parameters, and empty may be meant.
         doubts = [f"the variable {change.origin.variable} is empty" for change in changes if not change.value]
         doubts += [] if changes else [f"no variable starts with {prefix.removesuffix('_')}_"]
         self.printer.problems([warning("no-values", doubt) for doubt in doubts])

@@ -24,6 +24,12 @@ def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
     return [layer for layer in own if layer.knows(name)] or (seeing_all or own)[-1:]
 
 
+def dependents_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
+    """The subpackages' layers that derive from a setter or constrain it. They do that only with their own record."""
+    below = (layer for layer, step in stack.steps.items() if step.folder != snapshot.root)
+    return [layer for layer in below if NameSet(layer.inputs).touches(name) or layer.schema.of(name).layers]
+
+
 def wherever_known(snapshot: Snapshot, stack: Stack, change: Change) -> list[Layer]:
     """The setter's homes, and the subpackages that know it, which may derive other values from it."""
     knowing = [layer for layer in stack.steps if layer.knows(change.name)]
@@ -83,6 +89,7 @@ def share_out(snapshot: Snapshot, given: Given) -> Shares:
 def _with_setters_for_variables(changes: Sequence[Change], layers: dict[Snapshot, list[Layer]]) -> Iterator[Change]:
     """A variable names the setter that matches it with letter case and `-._` ignored."""
     by_letters: dict[str, set[Name]] = defaultdict(set)
+    variables: dict[tuple[str, Name], str] = {}
     if any(change.origin.variable for change in changes):
         for name in _all_names(layers):
             by_letters[_letters(name)].add(name)
@@ -91,6 +98,12 @@ def _with_setters_for_variables(changes: Sequence[Change], layers: dict[Snapshot
         if len(names) > 1:
             message = f"the variable {change.origin.variable} fits {join_names(names)}; give the one you mean by name"
             raise Failure(error("name-in-use", message, change.origin.place))
+        if names and change.origin.kind == "environment":
+            # The variables of one prefix have no order, so neither could win.
+            prefix = change.origin.variable.removesuffix(change.name[0])
+            if (rival := variables.setdefault((prefix, names[0]), change.origin.variable)) != change.origin.variable:
+                message = f"the variables {rival} and {change.origin.variable} both give {join_names(names)}; unset one"
+                raise Failure(error("name-in-use", message))
         yield change._replace(name=names[0]) if names else change
 
 

@@ -25,9 +25,10 @@ def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Re
     try:
         if setting.edits:
             findings: Findings = []
-            value = setting._replace(value=unpacked(value)).applied_to(
-                Text(""), index.declared(placeholder.name, reach), findings
-            )
+            schema = index.declared(placeholder.name, reach)
+            if field := index.snapshot.collection_fields.get(placeholder.name):
+                schema = index.snapshot.types.of(field).over(schema)  # It says which elements are the same.
+            value = setting._replace(value=unpacked(value)).applied_to(Text(""), schema, findings)
             if faults := [finding for _, finding in findings if finding.severity == "error"]:
                 raise Unfit(faults[0].message.removesuffix(", got"))
         elif placeholder.filters[:1] == ("sha256",) and placeholder.name in index.snapshot.collection_names:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm_setters.diagnostics import HIDDEN, Diagnostic, Failure, error, has_errors
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
 from krm_setters.engine.outcome import Difference, Outcome, change_text
 from krm_setters.kube.fitting import shown
 from krm_setters.kube.resources import documents_in, without_host_annotations
@@ -73,7 +73,7 @@ class Result:
         for row in self._outcome.rows:
             if self._secrets.hides([row.name], row.texts()):
                 row = row.hidden(stand_ins.setdefault((row.name, change_text(row.value)), len(stand_ins)))
-            rows.append(row._replace(description=HIDDEN) if self._secrets.is_quoted_in(row.description) else row)
+            rows.append(row._replace(description=self._secrets.in_comment(row.description)))
         return rows
 
     def fields_set(self) -> Iterator[tuple[Field, Diagnostic]]:

@@ -107,6 +107,8 @@ class _Recorder:
         if editor.has_merges:
             givers = layer.changes_of(self.name)
             is_own = all(change.origin.kind == "record" for change in givers) and editor.data.get(self.name) is not None
+            # `add` comes after `data`, so one that is there takes the new elements too.
+            is_own = is_own and (self.change.verb == "remove" or editor.add.get(self.name) is None)
             self._keep_merge(is_own)
             if not is_own:
                 return

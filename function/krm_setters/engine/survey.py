@@ -14,6 +14,7 @@ from krm_setters.engine.rows import Row, Rows, Use, likeness, unknown_setters
 from krm_setters.engine.unused import unused_values
 from krm_setters.markers.fields import Field
 from krm_setters.names import Name, NameSet, join_name
+from krm_setters.package.files import folders_of
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.yaml.values import Value, value_at
 
@@ -103,7 +104,7 @@ def differences(old: Survey, new: Survey, counts_drift: bool = False) -> list[Di
 
     With `counts_drift`, what a field holds in place of the recorded value is a value of the setter too.
     """
-    olds, news = _values_by_package(old, counts_drift), _values_by_package(new, counts_drift)
+    olds, news = _values_by_package(old, new, counts_drift), _values_by_package(new, old, counts_drift)
     by_name: dict[Name, list[Difference]] = defaultdict(list)
     for key in sorted(olds.keys() | news.keys()):
         left, right = olds.get(key, {}), news.get(key, {})
@@ -134,14 +135,25 @@ def with_differences(operation: Operation) -> Operation:
     return reporting
 
 
-def _values_by_package(survey: Survey, counts_drift: bool) -> dict[_Key, dict[Hashable, Value | None]]:
+def _values_by_package(survey: Survey, other: Survey, counts_drift: bool) -> dict[_Key, dict[Hashable, Value | None]]:
     found: dict[_Key, dict[Hashable, Value | None]] = defaultdict(dict)
-    top = survey.snapshot.root
+    # A subpackage that the other side lacks is compared as a part of the package around it.
+    shared = _packages_of(survey) & _packages_of(other)
     for index, rows in survey.packages:
         for row in rows.values():
             values = [(use, use.expected) for use in row.uses]
             values += [(use, use.held) for use in row.uses if counts_drift and not use.agrees and use.held is not None]
             uses = [(index.snapshot.package_of(use.field.resource.file), value) for use, value in values]
             for folder, value in uses or [(row.package, row.value)]:
-                found[_Key(row.name, folder.removeprefix(top).lstrip("/"))][likeness(value)] = value
+                own = _from_top(survey, folder)
+                package = next((around for around in folders_of(f"{own}/".lstrip("/")) if around in shared), own)
+                found[_Key(row.name, package)][likeness(value)] = value
     return found
+
+
+def _packages_of(survey: Survey) -> set[str]:
+    return {_from_top(survey, folder) for folder in survey.snapshot.packages}
+
+
+def _from_top(survey: Survey, folder: str) -> str:
+    return folder.removeprefix(survey.snapshot.root).lstrip("/")

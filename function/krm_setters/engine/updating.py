@@ -1,6 +1,6 @@
 """Gives a package new values: applies them as `apply` would, but only where they reach, and records them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
 from krm_setters.engine.collect import Given, collect
@@ -16,6 +16,7 @@ from krm_setters.names import Name, NameSet, join_name, join_names
 from krm_setters.package.editing import new_record
 from krm_setters.package.links import links_in, spread
 from krm_setters.package.snapshot import Snapshot
+from krm_setters.setters.changes import Change
 
 
 def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | None) -> Outcome:
@@ -31,11 +32,15 @@ def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | No
     outcome.diagnostics += [p if _concerns(p, reached) else p._replace(severity="warning") for p in index.problems]
     if has_errors(outcome.diagnostics):
         return outcome
+    if fields and not outcome.assignments:
+        message = "no selector of the mutators picks this resource, so the value reaches no field"
+        outcome.diagnostics.append(warning("not-selected", message, fields[0].place))
     applied = ready.with_sources(outcome.edited.values())
     after = record(applied, given.changes, given.route, rows, outcome.diagnostics)
     if not has_errors(outcome.diagnostics):
         outcome.diagnostics += _lost_markers(applied, after)
-        outcome.diagnostics += _read_back(after, reached, NameSet(names))
+        outcome.diagnostics += _read_back(ready, after, reached, NameSet(names))
+        outcome.diagnostics += _edits_undone(outcome, rows, given.changes)
         outcome.diagnostics += _outvoted(index, fields, set(names))
         outcome.diagnostics += _newly_overridden(after, rows, reached)
         outcome.diagnostics += _left_behind(snapshot, reached)
@@ -63,29 +68,47 @@ def _lost_markers(before: Snapshot, after: Snapshot) -> Iterator[Diagnostic]:
             )
 
 
-def _read_back(after: Snapshot, reached: NameSet, named: NameSet) -> Iterator[Diagnostic]:
-    """Refuses the change if `apply` would undo it, and names the other setters that `apply` would change."""
+def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameSet) -> Iterator[Diagnostic]:
+    """Refuses the change if it breaks a record or `apply` would undo it. Names the other setters that have drifted."""
     index = resolve(after, Given())
     yield from index.stack.problems
-    drifted: dict[Name, Field] = {}
+    yield from (problem for problem in index.problems if problem.severity == "error" and _concerns(problem, reached))
+    drifted: list[Field] = []
     for field, _, _ in plan(index, after.fields).changes:
         recorded = after.records.setter_at(field)
         if recorded and named.touches(recorded) and not reached.touches_any(field.pattern.names):
-            names = join_names(field.pattern.names)
-            yield error(
-                "invalid-value", f"this value is itself marked, and would be set back; set {names}", field.place
-            )
+            message = f"this value is itself marked, and would be set back; set {join_names(field.pattern.names)}"
+            yield error("invalid-value", message, field.place)
         else:
-            drifted |= {name: field for name in field.pattern.names if name not in drifted}
+            drifted.append(field)
+    if not drifted:
+        return
     fields = _fields_of(after, reached)
-    # Where nothing else has drifted, the plan above has shown that these fields stay.
-    if drifted:
-        for field, _, _ in plan(resolve(after, Given(), fields), fields, only=reached).changes:
-            message = "the rest of the configuration, such as a `remove`, would undo this change; take that out"
-            yield error("conflict", message, field.place, *field.pattern.names)
-    if others := sorted(name for name in drifted if not reached.touches(name)):
-        message = f"fields of other setters have drifted, and were left so: {join_names(others)}; see `check`"
-        yield warning("drift", message, drifted[others[0]].place)
+    for field, _, _ in plan(resolve(after, Given(), fields), fields, only=reached).changes:
+        message = (
+            "the next `apply` would undo this, since other values, such as a `remove` or a subpackage's, bear on it"
+        )
+        yield error("conflict", message, field.place, *field.pattern.names)
+    earlier = {field.id for field, _, _ in plan(resolve(before, Given()), before.fields).changes}
+    for field in drifted:
+        if field.id not in earlier and not reached.touches_any(field.pattern.names):
+            message = f"{join_names(field.pattern.names)} holds the same value, through an alias or as a part of it"
+            yield error("conflict", f"{message}; set that too", field.place, *field.pattern.names)
+    others = {name: field for field in reversed(drifted) for name in field.pattern.names if not reached.touches(name)}
+    if others:
+        message = f"fields of other setters have drifted, and were left so: {join_names(sorted(others))}; see `check`"
+        yield warning("drift", message, others[min(others)].place)
+
+
+def _edits_undone(outcome: Outcome, rows: Rows, changes: Sequence[Change]) -> Iterator[Diagnostic]:
+    """Warns where only a part of a list or map was given, and the rest went back from an edit to the record."""
+    changed = {field.id for field, _, _ in outcome.changes}
+    for change in changes:
+        row = rows.whole_map_around(change.name) or (None if change.gives_value else rows.get(change.name))
+        for use in row.uses if row and row.origin else []:
+            if not use.agrees and use.field.id in changed:
+                changed.remove(use.field.id)
+                yield warning("drift", "this field had drifted, and now follows the record again", use.field.place)
 
 
 def _outvoted(index: Index, fields: list[Field], names: set[Name]) -> Iterator[Diagnostic]:

@@ -53,7 +53,7 @@ class Directory:
     @cached_property
     def _listing(self) -> Listing:
         if self.only and not any(map(self._is_plain_file, _RECORDS)):
-            return Listing([], [], [])
+            return Listing([], [], [], [])
         try:
             return walk(self.root, lambda name: self._read(name).file_text)
         except BadIgnoreFile as problem:
@@ -107,6 +107,16 @@ class Directory:
             elif name.endswith(".json") and (self.reads_all_json or not with_kptfile.isdisjoint(folders_of(name))):
                 json.append(name)
         return yaml, json
+
+    def require_no_linked_resources(self) -> None:
+        """Raises Failure for links that kubectl and kpt would read."""
+        links = [name for name in self._listing.links if name.endswith((*_YAML, ".json"))]
+        links = [name for name in links if os.path.realpath(self.path_of(name)) not in self.left_out]
+        message = (
+            "a symbolic link is not followed, so the stream would lack it; copy the file, or list it in .krmignore"
+        )
+        if links:
+            raise Failure(*(io_error(name, message) for name in links))
 
     def linked_records(self) -> list[str]:
         return [name for name in _RECORDS if os.path.islink(self.path_of(name))]

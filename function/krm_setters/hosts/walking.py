@@ -19,6 +19,7 @@ class Listing(NamedTuple):
 
     files: list[str]
     ignored: list[str]
+    links: list[str]  # They are not followed.
     problems: list[tuple[str, OSError]]  # Folders that could not be listed. The root is "", others end with a slash.
 
 
@@ -48,12 +49,12 @@ def walk(root: str, read: Callable[[str], str]) -> Listing:
     `read` gives the text of a .krmignore from its path. It must keep a byte order mark and line ends as they are,
     since kpt takes the mark as part of the first pattern.
     """
-    listing = Listing([], [], [])
+    listing = Listing([], [], [], [])
     pending = [("", _Scope())]
     while pending:
         folder, scope = pending.pop()
         try:
-            files, folders = _entries(os.path.join(root or ".", folder))
+            files, folders, links = _entries(os.path.join(root or ".", folder))
         except OSError as problem:
             # kpt fails even on a hidden folder. Outside a package, hiding a folder is the way to get past it.
             if scope.is_in_package or not scope.is_hidden:
@@ -63,6 +64,7 @@ def walk(root: str, read: Callable[[str], str]) -> Listing:
         for name in files:
             path = folder + name
             (listing.ignored if scope.hides(path) else listing.files).append(path)
+        listing.links.extend(folder + name for name in links if not scope.hides(folder + name))
         # Hidden folders are entered too, since there may be a package below them.
         for name in reversed(folders):
             path = f"{folder}{name}/"
@@ -70,13 +72,13 @@ def walk(root: str, read: Callable[[str], str]) -> Listing:
     return listing
 
 
-def _entries(path: str) -> tuple[list[str], list[str]]:
-    """Gives the sorted names of a folder's regular files, and of its folders."""
+def _entries(path: str) -> tuple[list[str], list[str], list[str]]:
+    """Gives the sorted names of a folder's regular files, of its folders and of its links."""
     with os.scandir(path) as scan:
         entries = list(scan)
     files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
     folders = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False) and entry.name != ".git"]
-    return sorted(files), sorted(folders)
+    return sorted(files), sorted(folders), sorted(entry.name for entry in entries if entry.is_symlink())
 
 
 def _enter(folder: str, files: list[str], scope: _Scope, read: Callable[[str], str]) -> _Scope:

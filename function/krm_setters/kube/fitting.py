@@ -5,7 +5,7 @@ from collections.abc import Callable
 from krm_setters.diagnostics import Code, Diagnostic, Severity
 from krm_setters.kube.identity import repeated_elements
 from krm_setters.kube.schemas import Schema
-from krm_setters.yaml.loading import as_collection, read_collection
+from krm_setters.yaml.loading import as_collection, path_of_slip, read_collection
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, is_ordinary, plain_kind, quoted
@@ -51,7 +51,7 @@ class _Fitter:
 
     def fit(self, value: Value, schema: Schema, old: Value | None, path: Path) -> Value:
         if value.swallowed:
-            self.findings.append((path, Diagnostic("error", "invalid-value", value.swallowed)))
+            self.findings.append((path_of_slip(value, path), Diagnostic("error", "invalid-value", value.swallowed)))
             return value
         wanted = schema.type
         is_text = isinstance(value, Text) and value.style == UNTYPED

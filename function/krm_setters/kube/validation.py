@@ -88,7 +88,9 @@ class Validator:
             return [((*path, name), Diagnostic("error", "invalid-value", message)) for name, message in messages]
         message = problem.message
         if isinstance(kind, jsonschema_rs.ValidationErrorKind.Enum):
-            message = f"the value is not one of {inline(from_data(kind.options))}"
+            # The choices of a secret are secret too.
+            shown = f"{inline(from_data(kind.options))}: {inline(from_data(problem.instance))}"
+            return [(path, Diagnostic("error", "invalid-value", "the value is not one of", value=shown))]
         if isinstance(kind, jsonschema_rs.ValidationErrorKind.Not):
             message = "the schema forbids the value"  # The library would quote the schema, and so perhaps the value.
         return [(path, Diagnostic("error", "invalid-value", f"{message}:", value=inline(from_data(problem.instance))))]

@@ -67,3 +67,4 @@ def _collection(value: Value, wanted: str) -> Items | Entries:
 
 
 FILTERS: dict[str, Callable[[Value], str]] = {"base64": _base64, "join": _join, "json": _json, "sha256": _sha256}
+TAKE_COLLECTIONS = ("join", "json")  # A setter that goes into one of these is a list or map.

@@ -17,7 +17,9 @@ from krm_setters.yaml.nodes import Collection, Node, Scalar, YamlError, descenda
 from krm_setters.yaml.scalars import is_ordinary, plain_kind
 
 _HOLE = "\0"  # Stands for a placeholder. No marker can hold it.
-_QUOTED = r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'"""
+_QUOTED = (
+    r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|'[^'\0]*\0[^']*'(?!\w)"""  # An apostrophe opens no quotes, but `-p'x'` does.
+)
 _LINE_BREAK = "[\n\r\v\f\x85\u2028\u2029]"
 
 
@@ -140,4 +142,13 @@ def _node_shape(text: str, node: Node) -> Hashable:
     kind = "string" if node.style else plain_kind(node.value)
     is_number = kind in ("integer", "number")
     escapes = text.count("\\", node.start_mark.index, node.end_mark.index) if node.style == '"' else 0
-    return node.style, node.anchor, node.tag, escapes, is_ordinary(node.value) if is_number else kind
+    spaces = _spaces_from(text, node.start_mark.index - 1, -1), _spaces_from(text, node.end_mark.index, 1)
+    return node.style, node.anchor, node.tag, escapes, spaces, is_ordinary(node.value) if is_number else kind
+
+
+def _spaces_from(text: str, offset: int, step: int) -> int:
+    """Counts the space beside a scalar. More of it would be a part of a value that YAML drops."""
+    count = 0
+    while 0 <= offset + count * step < len(text) and text[offset + count * step] in " \t":
+        count += 1
+    return count

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors
-from krm_setters.engine.collect import Given, homes_of
+from krm_setters.engine.collect import Given, dependents_of, homes_of
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.plan import plan
@@ -57,7 +57,9 @@ def _adopt_in(index: Index, rows: Rows, wanted: NameSet, image: str | None) -> O
         """A value goes to the record that the edited field had its value from."""
         step = givers.get(change.origin)
         own = [la for la in stack.layers_of(step.folder) if stack.steps[la].position == step.position] if step else []
-        return own or homes_of(snapshot, stack, change.name)
+        if step and step.folder != snapshot.root:
+            return own
+        return dependents_of(snapshot, stack, change.name) + (own or homes_of(snapshot, stack, change.name))
 
     if changes and not outcome.diagnostics:
         outcome = update_package(snapshot, Given(changes, route=route), rows, image)
@@ -81,7 +83,9 @@ def _no_single_value(name: Name, uses: list[Use]) -> Iterator[Diagnostic]:
     has_rivals = len({likeness(use.held) for use in uses}) > 1
     for use in uses:
         if use.held is None:
-            message = f"the marker's pattern does not tell what {join_name(name)!r} is here; `set` it"
+            message = (
+                f"the marker's pattern does not tell what {join_name(name)!r} is here; `set` it, or correct the marker"
+            )
             yield error("ambiguous-pattern", message, use.field.place, name)
         elif has_rivals:
             message = f"{join_name(name)!r} has several new values, so `set` the right one; here it is"
@@ -100,7 +104,7 @@ def _not_adopted(index: Index, outcome: Outcome, wanted: NameSet) -> Iterator[Di
     for field in filter(None, (edited.get(field.id) for field in (*(a.field for a in outcome.changes), *left))):
         names = join_names(field.pattern.names)
         message = (
-            f"this edit cannot be adopted: {names} is derived, looked up or filtered, or the pattern has no single"
-            " reading; `set` what it is made from, or `apply` to undo the edit"
+            f"this edit of {names} cannot be adopted: the value is derived, looked up, filtered or has defaults, or the"
+            " pattern has no single reading. `set` what it is made from, or `apply` to undo the edit"
         )
         yield error("invalid-value", message, field.place, *field.pattern.names)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, error, has_errors, reading
+from krm_setters.diagnostics import Diagnostic, error, has_errors, reading, warning
 from krm_setters.engine.collect import Given
 from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import ANNOTATIONS, LOCAL_CONFIG, Document
@@ -73,7 +73,7 @@ def _other_steps(snapshot: Snapshot) -> Iterator[Diagnostic]:
 
 
 def _unfit_to_deploy(resources: list[_Deployable]) -> Iterator[Diagnostic]:
-    """What would go wrong in silence: a tool that prunes deletes what a stream lacks, and of two alike the last wins."""
+    """A tool that prunes deletes what a stream lacks, and of two resources with one name it keeps the last."""
     if not resources:
         yield error("no-match", "there is no resource to deploy here; to print a file that is not one, name that file")
     first: dict[tuple[str, ...], Document] = {}
@@ -83,8 +83,8 @@ def _unfit_to_deploy(resources: list[_Deployable]) -> Iterator[Diagnostic]:
         if not resource.api_version or not resource.kind:
             yield error("no-match", f"this resource has no `{'kind' if resource.api_version else 'apiVersion'}`", place)
         elif resource.name and earlier is not document and identity(earlier.value()) != identity(document.value()):
-            message = f"{earlier.source.name} has this resource too, and they differ; build one environment at a time"
-            yield error("conflict", message, place)
+            message = f"{earlier.source.name} has this resource too, and they differ; to deploy, build one environment"
+            yield warning("conflict", message, place)
 
 
 def _deployable(source: Source) -> Iterator[_Deployable]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
-from krm_setters.engine.collect import Given, homes_of, share_out
+from krm_setters.engine.collect import Given, dependents_of, homes_of, share_out
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.resolve import resolve
@@ -128,8 +128,7 @@ def _records_for(snapshot: Snapshot, stack: Stack, change: Change, is_repository
     is_own = any(layer.knows(name) for layer in homes) or any(covered.isdisjoint(folders_of(file)) for file in files)
     if not is_own:
         return [layer for layer in below if not _follows_another(snapshot, layer, name)] or below
-    # A parent's value wins in the fields, but a subpackage derives values only from its own record.
-    also = [layer for layer in below if is_repository or NameSet(layer.inputs).touches(name)]
+    also = below if is_repository else dependents_of(snapshot, stack, name)
     return [layer for layer in also if not _follows_another(snapshot, layer, name)] + homes
 
 

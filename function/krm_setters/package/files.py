@@ -10,6 +10,7 @@ from typing import Self
 from krm_setters.diagnostics import Diagnostic, Failure, reading
 from krm_setters.kube.resources import Document, documents_in
 from krm_setters.markers.fields import Field
+from krm_setters.markers.filters import TAKE_COLLECTIONS
 from krm_setters.markers.scanning import UNMARKED, Scan, scan
 from krm_setters.names import Name
 from krm_setters.places import Source
@@ -89,11 +90,19 @@ class Files:
         return {name for pattern in {field.pattern for field in self.fields} for name in pattern.names}
 
     @cached_property
+    def collection_fields(self) -> dict[Name, Field]:
+        """For each setter, the first field that holds it as a list or map."""
+        fields = [field for field in reversed(self.fields) if isinstance(field.slot.node, Collection)]
+        return {field.pattern.sole_name: field for field in fields if field.pattern.sole_name}
+
+    @cached_property
     def collection_names(self) -> set[Name]:
         """The setters that a field or a filter takes as a list or map."""
-        names = {field.pattern.sole_name for field in self.fields if isinstance(field.slot.node, Collection)}
         placeholders = (placeholder for field in self.fields for placeholder in field.pattern.placeholders)
-        return set(filter(None, names)) | {p.name for p in placeholders if p.filters[:1] in (("join",), ("json",))}
+        return {
+            *self.collection_fields,
+            *(p.name for p in placeholders if p.filters and p.filters[0] in TAKE_COLLECTIONS),
+        }
 
     @cached_property
     def marker_problems(self) -> list[Diagnostic]:

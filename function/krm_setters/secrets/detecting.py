@@ -23,6 +23,7 @@ from krm_setters.yaml.values import Entries, Value, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 _LONGEST_SHOWN = 1000
+_LONGEST_KEY = 300
 _QUOTING = str.maketrans("", "", "\\'\"")  # A secret is sought without these, so that no spelling disguises it.
 
 
@@ -48,8 +49,11 @@ class Secrets:
         """Whether a value is secret, by its setters or by a secret's text in it, as in a list of arguments."""
         return self.hides_all or self.names.touches_any(names) or holds_a_secret(text) or self._holds_text(text)
 
-    def is_quoted_in(self, comment: str) -> bool:
-        return bool(comment) and self._holds_text(comment)
+    def in_comment(self, comment: str) -> str:
+        """A comment without the words that hold a secret, or that follow a key such as `password:`."""
+        comment = re.sub(r"""(?<![\w-])([\w-]+)["']? *[:=] *(?=\S).*""", _without_secret_value, comment)
+        comment = re.sub(r"\S+", lambda word: HIDDEN if self._holds_text(word[0]) else word[0], comment)
+        return HIDDEN if comment and self._holds_text(comment) else comment
 
     @cached_property
     def hides_all(self) -> bool:
@@ -179,13 +183,18 @@ def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
 
 
+def _without_secret_value(entry: re.Match[str]) -> str:
+    return f"{entry[1]}: {HIDDEN}" if is_secret_word(entry[1]) else entry[0]
+
+
 def _key_of(field: Field) -> str | int:
     """What a field is called. In a list such as `env`, that is the `name` before its `value`."""
     if field.path[-1] != "value" or not field.slot.key:
         return field.path[-1]
     start = field.slot.key.start_mark.index
     named = re.search(
-        r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z""", field.source.text[max(start - 300, 0) : start]
+        r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z""",
+        field.source.text[max(start - _LONGEST_KEY, 0) : start],
     )
     return named[1] if named else "value"
 
@@ -204,7 +213,7 @@ def _span(text: str, slot: Slot) -> tuple[int, int]:
 
 
 def _told_by(pattern: Pattern) -> Iterator[Name]:
-    """The setters that a pattern alone gives away: by their names, or as the password of a URL.
+    """The setters that a pattern alone gives away: by their names, the key before them, or as the password of a URL.
 
     A run often cannot see the Secret itself: kpt shows a subpackage none of its parent's.
     """
@@ -212,8 +221,14 @@ def _told_by(pattern: Pattern) -> Iterator[Name]:
     for placeholder, literal, after in zip(pattern.placeholders, pattern.literals, pattern.literals[1:], strict=False):
         before += literal
         user = before.rpartition("://")[2] if "://" in before else ""
-        if is_secret_word(placeholder.name[-1]) or (user.endswith(":") and "/" not in user and after.startswith("@")):
+        is_in_url = user.endswith(":") and "/" not in user and after.startswith("@")
+        key = re.search(r"""([\w-]+)["']? *[:=] *["']?\Z""", literal[-_LONGEST_KEY:])
+        if is_secret_word(placeholder.name[-1]) or is_in_url or (key and is_secret_word(key[1]) and _ends_value(after)):
             yield placeholder.name
+
+
+def _ends_value(literal: str) -> bool:
+    return not literal or literal[0] in "\"' ,;&"
 
 
 def _holds_secret_entries(field: Field) -> bool:

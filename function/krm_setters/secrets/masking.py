@@ -66,7 +66,9 @@ class Masker:
         secrets = self._secrets
         yield from secrets.slots_in(source)
         for field in secrets.scans.get(source, UNMARKED).fields:
-            if secrets.hides(field.pattern.names, ""):
+            # A line of a literal block stands in the file as it is, and so is among the known texts.
+            is_spelt_out = field.line and not field.marker_source.holder and _is_literal(field.source)
+            if not is_spelt_out and secrets.hides(field.pattern.names, ""):
                 holder, slot = field.source, field.slot
                 while holder.holder:
                     holder, slot = holder.holder
@@ -101,3 +103,8 @@ def _value_spans(text: str, slot: Slot) -> Iterator[Span]:
     for found in re.compile(r"(?<!\S)#[^\r\n]*").finditer(text, (slot.key or slot.node).start_mark.index, end):
         if not re.fullmatch(_PLAIN_MARKER, found[0]):
             yield found.start() + 1, found.end()
+
+
+def _is_literal(string: Source) -> bool:
+    node = string.holder and string.holder[1].node
+    return isinstance(node, Scalar) and node.style == "|"

@@ -10,7 +10,7 @@ from krm_setters.diagnostics import Diagnostic, Failure, did_you_mean, error, re
 from krm_setters.kube.resources import Document
 from krm_setters.names import Name, split_name
 from krm_setters.places import Place, Resource
-from krm_setters.yaml.loading import load_with_comments
+from krm_setters.yaml.loading import load_with_comments, path_of_slip
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import slot_at
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, entries_at, string_at, to_data, value_at
@@ -103,7 +103,7 @@ def _swallowed_texts(config: Config, value: Value | None, path: Path) -> Iterato
     if isinstance(value, Text) and value.tag and len(path) == 2:
         yield config.fault("YAML reads a value that starts with ! as a tag; put it in quotes", *path)
     elif value is not None and value.swallowed:
-        yield config.fault(value.swallowed, *path)
+        yield config.fault(value.swallowed, *path_of_slip(value, path))
     elif isinstance(value, Entries | Items):
         for step, item in value.items() if isinstance(value, Entries) else enumerate(value):
             yield from _swallowed_texts(config, item, (*path, step))

@@ -19,6 +19,7 @@ from krm_setters.yaml.nodes import (
     resolved,
     too_deep,
 )
+from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, child_slots, content_end, is_empty, line_end
 from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, scalar_value
 
@@ -128,11 +129,19 @@ def _annotate(text: str, slot: Slot, value: Value, floor: int, aliased: Containe
         floor = content_end(text, child.node)
 
 
+_NO_COLON = "an entry has no colon; if a comma is part of a value, put that value in quotes"
+
+
+def path_of_slip(value: Value, path: Path) -> Path:
+    """Where to report swallowed text. A key without a colon may be a part of a secret, so its map is named."""
+    return path[:-1] if value.swallowed == _NO_COLON else path
+
+
 def _swallowed(text: str, slot: Slot, value: Value, aliased: Container[Node]) -> str:
     """Why a value is probably not what was meant: to YAML, `#ff0000` is a comment and `&pear` an anchor."""
     node = slot.node
     if isinstance(value, Text) and node.anchor and node not in aliased:
-        return "YAML reads a value that starts with & as an anchor; put it in quotes"
+        return "YAML reads a value that starts with & as an anchor; put it in quotes, or remove the unused anchor"
     if not is_empty(node):
         return ""
     if value.tag:
@@ -140,5 +149,5 @@ def _swallowed(text: str, slot: Slot, value: Value, aliased: Container[Node]) ->
     if re.match(r"#(?!kpt-set)[^\s#]", value.beside):
         return "YAML reads a value that starts with # as a comment; put it in quotes"
     if slot.key and slot.in_flow and ":" not in text[slot.key.end_mark.index : node.end_mark.index]:
-        return "an entry has no colon; if a comma is part of a value, put that value in quotes"
+        return _NO_COLON
     return ""

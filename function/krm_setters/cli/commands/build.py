@@ -5,8 +5,12 @@ from functools import partial
 from krm_setters.cli import options
 from krm_setters.cli.call import Call, WrongCall
 from krm_setters.cli.commands import Command
+from krm_setters.engine.collect import Given
+from krm_setters.engine.outcome import Outcome
 from krm_setters.hosts.copying import require_free, write_copy
+from krm_setters.hosts.directory import Directory
 from krm_setters.operations.build import build_package, build_stream
+from krm_setters.package.snapshot import Snapshot
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +28,7 @@ def _run(call: Call) -> int:
         call.directory.reads_all_json = True
         call.directory.file_names.add("Kustomization")
         call.directory.left_out.update(map(os.path.realpath, call.options.files))
-        return call.conclude(call.inspect(partial(build_stream, given=call.given, is_one_file=not os.path.isdir(path))))
+        return call.conclude(call.inspect(partial(_stream, call.directory, call.given, os.path.isdir(path))))
     if not os.path.isdir(path):
         raise WrongCall("--to copies a package, so PATH must be a folder")
     require_free(target, path)
@@ -32,6 +36,12 @@ def _run(call: Call) -> int:
     if not result.has_errors:
         write_copy(path, target, result.edited)
     return call.conclude(result)
+
+
+def _stream(directory: Directory, given: Given, is_folder: bool, snapshot: Snapshot) -> Outcome:
+    if is_folder:
+        directory.require_no_linked_resources()
+    return build_stream(snapshot, given, is_one_file=not is_folder)
 
 
 COMMAND = Command(
