@@ -16,6 +16,8 @@ COPY --from=build /opt/krm-setters /opt/krm-setters
 # The root is read-only at run time, and Python's own images ship no bytecode: without this, every run compiles.
 RUN /opt/krm-setters/bin/python -m compileall -q -x '/tests?/|lib2to3' /opt/krm-setters/lib \
     "$(/opt/krm-setters/bin/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
+# These load only when a run needs them. A base that lacks a system library for one must fail now, and not then.
+RUN /opt/krm-setters/bin/python -c 'import ahocorasick_rs, jsonschema_rs, re2'
 ENV PATH=/opt/krm-setters/bin:$PATH
 # A number, since Kubernetes cannot tell from a name that it is not root.
 USER 65534:65534

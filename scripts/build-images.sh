@@ -14,7 +14,8 @@ if [ -z "$base" ]; then
   if ! podman image exists "$base"; then
     # Debian's own list of sources, where there is one, names the mirror that this machine can reach.
     sources=$(ls /etc/apt/sources.list.d/debian.sources 2>/dev/null || true)
-    mmdebstrap --quiet --variant=essential --include=python3,python3-venv,passwd bookworm "$scratch/base.tar" $sources
+    mmdebstrap --quiet --variant=essential --include=python3,python3-venv,libstdc++6,passwd \
+      bookworm "$scratch/base.tar" $sources
     podman import --quiet --change 'ENV PATH=/usr/sbin:/usr/bin:/sbin:/bin' "$scratch/base.tar" "$base"
   fi
   wheels=$PWD/.tools/wheels
