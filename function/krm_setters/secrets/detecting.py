@@ -151,8 +151,8 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from _told_by(pattern)
-        keys = {(field.pattern.sole_name, _key_of(field)) for field in self.fields}
-        yield from (name for name, key in keys if name and is_secret_word(str(key)))
+        keys = {(field.pattern.sole_name, _key_of(field)) for field in self.fields if field.pattern.sole_name}
+        yield from (name for name, key in keys if is_secret_word(str(key)))
         suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
         for field in suspects:
             if self.is_in_a_secret(_value_place(field)):

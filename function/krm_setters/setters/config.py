@@ -73,7 +73,9 @@ def untyped(value: Value) -> Value:
     if not isinstance(value, Text):
         return value
     text = Text(value, UNTYPED)
-    text.origin, text.swallowed = value.origin, value.swallowed
+    text.origin = value.origin
+    if value.swallowed:
+        text.swallowed = value.swallowed
     return text
 
 

@@ -32,18 +32,21 @@ class _Annotated:
 
     def in_place_of(self, other: Value) -> Self:
         """Takes over the comments and the origin of the value that this one was made from."""
-        self.above, self.beside, self.tag, self.origin = other.above, other.beside, other.tag, other.origin
+        self.origin = other.origin
+        if (self.above, self.beside, self.tag) != (other.above, other.beside, other.tag):
+            self.above, self.beside, self.tag = other.above, other.beside, other.tag
         return self
 
 
 class Text(str, _Annotated):
     """A scalar. Its style is "" (unquoted), a quote, "|" or UNTYPED."""
 
+    __slots__ = ("kind", "origin", "style")  # Most scalars have nothing else, and so need no dict.
     style: str
 
     def __new__(cls, text: str, style: str = "") -> Self:
-        self = super().__new__(cls, text)
-        self.style = style
+        self = str.__new__(cls, text)
+        self.style, self.origin = style, None
         self.kind = "string" if style else plain_kind(text)
         return self
 
