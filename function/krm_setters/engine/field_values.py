@@ -63,6 +63,7 @@ def takes_entries(field: Field) -> bool:
 
 class FieldValues:
     def __init__(self, index: Index, only: NameSet | None = None) -> None:
+        """With `only`, what other setters hold in a field stays, even if it has drifted."""
         self._only = only
         self.index, self.types, self.known = index, index.snapshot.types, KnownValues(index)
         self._decided: dict[object, Decision | None] = {}
@@ -78,9 +79,8 @@ class FieldValues:
             return self._decided[key]
         decision = self._decide(field, reach, schema)
         # What a missing setter holds depends on where the field is.
-        if not self._only and all(
-            self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names
-        ):
+        given = (self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names)
+        if len(field.pattern.names) == 1 or (not self._only and all(given)):
             self._decided[key] = decision
         return decision
 

@@ -24,7 +24,7 @@ _Work = list[tuple[Field, Decision]]
 
 
 def plan(index: Index, fields: Sequence[Field], only: NameSet | None = None) -> Outcome:
-    """With `only`, what other setters hold in the same fields stays, even if it has drifted."""
+    """Works out the new text. With `only`, drift of other setters in the same fields is left."""
     planner = _Planner(index, only)
     work = planner.with_markers_on_lists(planner.decided(fields))
     first, *later = planner.stages(work)

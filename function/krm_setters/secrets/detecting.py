@@ -9,21 +9,20 @@ from itertools import accumulate
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import from_base64
-from krm_setters.markers.patterns import Pattern
 from krm_setters.markers.scanning import Scan
 from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
+from krm_setters.secrets.clues import holds_secret_entries, key_of, told_by, without_keyed_secrets
 from krm_setters.secrets.locating import holds_a_secret, is_secret_word, may_have_secrets, scalars_in, secret_slots
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
+from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.slots import Slot, line_end
 from krm_setters.yaml.values import Entries, Value, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 _LONGEST_SHOWN = 1000
-_LONGEST_KEY = 300
 _QUOTING = str.maketrans("", "", "\\'\"")  # A secret is sought without these, so that no spelling disguises it.
 
 
@@ -51,8 +50,8 @@ class Secrets:
 
     def in_comment(self, comment: str) -> str:
         """A comment without the words that hold a secret, or that follow a key such as `password:`."""
-        comment = re.sub(r"""(?<![\w-])([\w-]+)["']? *[:=] *(?=\S).*""", _without_secret_value, comment)
         comment = re.sub(r"\S+", lambda word: HIDDEN if self._holds_text(word[0]) else word[0], comment)
+        comment = without_keyed_secrets(comment)
         return HIDDEN if comment and self._holds_text(comment) else comment
 
     @cached_property
@@ -150,15 +149,15 @@ class Secrets:
 
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
-            yield from _told_by(pattern)
-        keys = {(field.pattern.sole_name, _key_of(field)) for field in self.fields if field.pattern.sole_name}
+            yield from told_by(pattern)
+        keys = {(field.pattern.sole_name, key_of(field)) for field in self.fields if field.pattern.sole_name}
         yield from (name for name, key in keys if is_secret_word(str(key)))
         suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
         for field in suspects:
             if self.is_in_a_secret(_value_place(field)):
                 yield from field.pattern.names
         for field in self._collections:
-            if _holds_secret_entries(field):
+            if holds_secret_entries(field):
                 yield from field.pattern.names
         for layer in self.layers:
             yield from layer.schema.passwords()
@@ -168,7 +167,7 @@ class Secrets:
                 if origin.is_secret or is_read_from_one or (is_secret_word(change.name[-1]) and not is_frame):
                     yield change.name
                 if change.pattern:
-                    yield from _told_by(change.pattern)
+                    yield from told_by(change.pattern)
 
     def _enclosures(self) -> Iterator[Link]:
         """Links from the setters inside a marked list or map to its own, since printing that prints them."""
@@ -183,22 +182,6 @@ def abridged(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}... ({len(text):,} characters)"
 
 
-def _without_secret_value(entry: re.Match[str]) -> str:
-    return f"{entry[1]}: {HIDDEN}" if is_secret_word(entry[1]) else entry[0]
-
-
-def _key_of(field: Field) -> str | int:
-    """What a field is called. In a list such as `env`, that is the `name` before its `value`."""
-    if field.path[-1] != "value" or not field.slot.key:
-        return field.path[-1]
-    start = field.slot.key.start_mark.index
-    named = re.search(
-        r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z""",
-        field.source.text[max(start - _LONGEST_KEY, 0) : start],
-    )
-    return named[1] if named else "value"
-
-
 def _value_place(field: Field) -> Place:
     return Place(field.source, field.slot.node.start_mark.index)
 
@@ -207,35 +190,5 @@ def _span(text: str, slot: Slot) -> tuple[int, int]:
     """From a value's key to the end of the comment beside it."""
     node = slot.node
     is_on_one_line = isinstance(node, Scalar) and node.end_mark.line == node.start_mark.line and not slot.in_flow
-    return (slot.key or node).start_mark.index, line_end(
-        text, node.end_mark.index
-    ) if is_on_one_line else node.end_mark.index
-
-
-def _told_by(pattern: Pattern) -> Iterator[Name]:
-    """The setters that a pattern alone gives away: by their names, the key before them, or as the password of a URL.
-
-    A run often cannot see the Secret itself: kpt shows a subpackage none of its parent's.
-    """
-    before = ""
-    for placeholder, literal, after in zip(pattern.placeholders, pattern.literals, pattern.literals[1:], strict=False):
-        before += literal
-        user = before.rpartition("://")[2] if "://" in before else ""
-        is_in_url = user.endswith(":") and "/" not in user and after.startswith("@")
-        key = re.search(r"""([\w-]+)["']? *[:=] *["']?\Z""", literal[-_LONGEST_KEY:])
-        if is_secret_word(placeholder.name[-1]) or is_in_url or (key and is_secret_word(key[1]) and _ends_value(after)):
-            yield placeholder.name
-
-
-def _ends_value(literal: str) -> bool:
-    return not literal or literal[0] in "\"' ,;&"
-
-
-def _holds_secret_entries(field: Field) -> bool:
-    """Whether a marked list or map holds a Secret, or an entry such as `password`."""
-    node = field.slot.node
-    maps = (inner for inner in descendants(node) if isinstance(inner, Mapping))
-    keys = (key_text(key) for inner in maps for key in inner.children[::2])
-    return holds_a_secret(field.source.text[node.start_mark.index : node.end_mark.index]) or any(
-        map(is_secret_word, keys)
-    )
+    end = line_end(text, node.end_mark.index) if is_on_one_line else node.end_mark.index
+    return (slot.key or node).start_mark.index, end

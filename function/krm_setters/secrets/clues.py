@@ -1,0 +1,56 @@
+"""What gives a secret away where no Secret is in sight: a name, the key before a value, or a place in a URL.
+
+A run often cannot see the Secret itself: kpt shows a subpackage none of its parent's.
+"""
+
+import re
+from collections.abc import Iterator
+
+from krm_setters.diagnostics import HIDDEN
+from krm_setters.markers.fields import Field
+from krm_setters.markers.patterns import Pattern
+from krm_setters.names import Name
+from krm_setters.secrets.locating import holds_a_secret, is_secret_word
+from krm_setters.yaml.nodes import Mapping, descendants, key_text
+
+_LOOK_BACK = 300  # Characters before a value in which its key is sought.
+_KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
+_NAME_ENTRY = r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z"""
+_AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&")
+
+
+def told_by(pattern: Pattern) -> Iterator[Name]:
+    """The setters that a pattern alone shows to be secret."""
+    before = ""
+    for placeholder, literal, after in zip(pattern.placeholders, pattern.literals, pattern.literals[1:], strict=False):
+        before += literal
+        user = before.rpartition("://")[2] if "://" in before else ""
+        is_in_url = user.endswith(":") and "/" not in user and after.startswith("@")
+        key = literal and re.search(rf"""{_KEY}["']?\Z""", literal[-_LOOK_BACK:])
+        has_secret_key = key and is_secret_word(key[1]) and after[:1] in _AFTER_A_VALUE
+        if is_secret_word(placeholder.name[-1]) or is_in_url or has_secret_key:
+            yield placeholder.name
+
+
+def key_of(field: Field) -> str | int:
+    """What a field is called. In a list such as `env`, that is the `name` before its `value`."""
+    if field.path[-1] != "value" or not field.slot.key:
+        return field.path[-1]
+    start = field.slot.key.start_mark.index
+    named = re.search(_NAME_ENTRY, field.source.text[max(start - _LOOK_BACK, 0) : start])
+    return named[1] if named else "value"
+
+
+def holds_secret_entries(field: Field) -> bool:
+    """Whether a marked list or map holds a Secret, or an entry such as `password`."""
+    node = field.slot.node
+    maps = (inner for inner in descendants(node) if isinstance(inner, Mapping))
+    keys = (key_text(key) for inner in maps for key in inner.children[::2])
+    text = field.source.text[node.start_mark.index : node.end_mark.index]
+    return holds_a_secret(text) or any(map(is_secret_word, keys))
+
+
+def without_keyed_secrets(comment: str) -> str:
+    """A comment up to the first key such as `password:`, since what follows may be an old one."""
+    key = next((found for found in re.finditer(rf"{_KEY}(?=\S)", comment) if is_secret_word(found[1])), None)
+    return comment[: key.end()] + HIDDEN if key else comment
