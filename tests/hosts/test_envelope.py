@@ -106,7 +106,7 @@ def test_setting_annotations_keeps_those_of_the_host():
     assert data(done.out)[0]["items"][0]["metadata"]["annotations"] == {"a": "b"} | data(PLACED)[0]["annotations"]
 
 
-@pytest.mark.parametrize("text", ["kind: ResourceList\n", '{"kind": "ResourceList"}'])
+@pytest.mark.parametrize("text", ["kind: ResourceList\n", '{"kind": "ResourceList"}', "kind: ResourceList\nitems:\n"])
 def test_the_output_always_has_items(text):
     assert data(cli(stdin=text).out)[0]["items"] == []
 

@@ -209,3 +209,39 @@ def test_slips_with_outside_values_are_named(folder, monkeypatch):
 def test_the_api_takes_only_data(value):
     with pytest.raises(TypeError, match="v: a value is"):
         krm_setters.apply("k: a # kpt-set: ${v}\n", {"v": value})
+
+
+def test_a_look_up_follows_the_field_as_set_leaves_it(folder):
+    item = "{name: copy, resourceRef: {kind: Widget}, fieldPath: image}"
+    record = config(f"data: {{image: nginx, tag: 1}}\nvaluesFrom: [{{downwardAPI: {{items: [{item}]}}}}]\n")
+    folder.write({"setters.yaml": record, "a.yaml": WIDGET + IMAGE, "b.yaml": "k: nginx:2 # kpt-set: ${copy}\n"})
+    folder.run("set", ".", "image=httpd")
+    assert data(folder["a.yaml"])[0]["image"] == data(folder["b.yaml"])[0]["k"] == "httpd:2"
+
+
+def test_set_says_that_it_undoes_an_edit_of_a_derived_value(folder):
+    record = config("data: {image: nginx, tag: 1}\nderived: {ref: '${image}:${tag}'}\n")
+    folder.write({"setters.yaml": record, "a.yaml": "k: nginx:2 # kpt-set: ${ref}\n"})
+    assert codes(folder.run("set", ".", "image=httpd").err) == ["drift"]
+
+
+@pytest.mark.parametrize("record", [{}, {"setters.yaml": config("data: {}\n")}], ids=["ConfigMap", "ApplySetters"])
+def test_a_map_under_a_filter_takes_entries(folder, record):
+    folder.write({"p/a.yaml": "k: x # kpt-set: ${db|json}\n", "v.yaml": "db: {host: a, port: 1}\n"})
+    folder.write({f"p/{name}": text for name, text in record.items()})
+    assert data(folder.run("build", "p/a.yaml", "-f", "v.yaml").out) == [{"k": '{"host":"a","port":1}'}]
+    assert folder.run("set", "p", "-f", "v.yaml").err == folder.run("set", "p", "db.port=2").err == ""
+    assert data(folder["p/a.yaml"]) == [{"k": '{"host":"a","port":2}'}]
+    folder.run("check", "p")
+
+
+def test_rename_takes_the_entries_of_a_filtered_map_along(folder):
+    text = "k: x # kpt-set: ${db|json}\nhost: a # kpt-set: ${db.host}\n"
+    folder.write({"a.yaml": text}).run("rename", ".", "db", "pg")
+    assert folder["a.yaml"] == text.replace("db", "pg")
+
+
+@pytest.mark.parametrize("words", ["apply . db.host=b", "set . db.host=b", "adopt ."])
+def test_an_entry_does_not_replace_a_filtered_map_that_has_no_record(folder, words):
+    folder.write({"a.yaml": """k: '{"host":"a","port":1}' # kpt-set: ${db|json}\nhost: a # kpt-set: ${db.host}\n"""})
+    assert "set the whole map" in folder.refuses(*words.split())

@@ -42,6 +42,7 @@ class Given(NamedTuple):
     changes: Sequence[Change] = ()
     config: Config | None = None  # It takes the place of the records.
     route: Route = wherever_known
+    only: NameSet | None = None  # With these, what other setters hold in the same field stays, even if it has drifted.
 
 
 def collect(snapshot: Snapshot, given: Given) -> Stack:

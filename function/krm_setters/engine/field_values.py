@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
-from krm_setters.engine.filling import require_plain_fit, text_for
+from krm_setters.engine.filling import require_entries_kept, require_plain_fit, text_for
 from krm_setters.engine.index import Index, Reach
 from krm_setters.engine.partial_patterns import Ambiguous, KnownValues
 from krm_setters.kube.admitting import overwritten_ciphers
@@ -62,9 +62,7 @@ def takes_entries(field: Field) -> bool:
 
 
 class FieldValues:
-    def __init__(self, index: Index, only: NameSet | None = None) -> None:
-        """With `only`, what other setters hold in a field stays, even if it has drifted."""
-        self._only = only
+    def __init__(self, index: Index) -> None:
         self.index, self.types, self.known = index, index.snapshot.types, KnownValues(index)
         self._decided: dict[object, Decision | None] = {}
 
@@ -80,7 +78,7 @@ class FieldValues:
         decision = self._decide(field, reach, schema)
         # What a missing setter holds depends on where the field is.
         given = (self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names)
-        if len(field.pattern.names) == 1 or (not self._only and all(given)):
+        if len(field.pattern.names) == 1 or (not self.index.only and all(given)):
             self._decided[key] = decision
         return decision
 
@@ -120,8 +118,8 @@ class FieldValues:
             raise _Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
         reach, given = self.index.reaching(field), (p for p in field.pattern.placeholders if p.name in settings)
         texts = {p: text_for(p, settings[p.name], self.index, reach) for p in given}
-        if self._only and _others_have_drifted(field.pattern, old, texts, self._only):
-            texts = {p: text for p, text in texts.items() if self._only.touches(p.name)}
+        if (only := self.index.only) and _others_have_drifted(field.pattern, old, texts, only):
+            texts = {p: text for p, text in texts.items() if only.touches(p.name)}
         try:
             is_complete = len(texts) == len(set(field.pattern.placeholders))
             new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
@@ -129,6 +127,8 @@ class FieldValues:
             missing = join_names(dict.fromkeys(p.name for p in field.pattern.placeholders if p not in texts))
             message = f"give a value for {missing}: {problem.reason}"
             raise _Refusal("ambiguous-pattern", message, shown(Text(problem.text))) from None
+        if any(settings[p.name].value is None for p in texts):
+            require_entries_kept(old, new)
         if new != old and not field.line:
             require_plain_fit(field.pattern, texts, old, new)
         return Text(new, UNTYPED)

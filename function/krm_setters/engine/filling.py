@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from krm_setters.engine.index import Index, Reach
 from krm_setters.kube.fitting import Findings
-from krm_setters.markers.filters import FILTERS, Unfit
+from krm_setters.markers.filters import FILTERS, Unfit, from_base64
 from krm_setters.markers.patterns import Pattern, Placeholder
-from krm_setters.names import join_name
-from krm_setters.setters.fold import Setting
+from krm_setters.names import Name, join_name
+from krm_setters.setters.fold import Setting, as_map, fold
 from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.nodes import YamlError
-from krm_setters.yaml.values import UNTYPED, Text, Value
+from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, scalars_of, value_at
 
 
 def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Reach) -> str:
@@ -20,22 +20,32 @@ def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Re
         raise Unfit(f'{join_name(placeholder.name)} is null, which cannot be part of a pattern; for no text, write ""')
     if not placeholder.filters and (setting.edits or not isinstance(value, Text)):
         raise Unfit("a list or map cannot be part of a longer pattern, except through |join or |json")
-    if value is None:
-        raise Unfit(f"a filter needs the whole of {join_name(placeholder.name)}, and it has only `add` and `remove`")
     try:
-        if setting.edits:
-            findings: Findings = []
-            schema = index.declared(placeholder.name, reach)
-            if field := index.snapshot.collection_fields.get(placeholder.name):
-                schema = index.snapshot.types.of(field).over(schema)  # It says which elements are the same.
-            value = setting._replace(value=unpacked(value)).applied_to(Text(""), schema, findings)
-            if faults := [finding for _, finding in findings if finding.severity == "error"]:
-                raise Unfit(faults[0].message.removesuffix(", got"))
+        if setting.edits or value is None:
+            value = _edited(placeholder.name, setting, index, reach)
         elif placeholder.filters[:1] == ("sha256",) and placeholder.name in index.snapshot.collection_names:
             value = unpacked(value)  # The digest of a list must not depend on how its text is laid out.
         return spelt(placeholder, value)
     except YamlError as problem:
         raise Unfit(f"{problem.message}, in the value") from None
+
+
+def _edited(name: Name, setting: Setting, index: Index, reach: Reach) -> Value:
+    """A list or map with its changes made, for a filter. A filtered field is never read, so it adds nothing."""
+    schema, field = index.declared(name, reach), index.snapshot.collection_fields.get(name)
+    if field:
+        schema = index.snapshot.types.of(field).over(schema)  # It says which elements are the same.
+    if setting.value is None and (field or not all(edit.gives_value for edit in setting.edits)):
+        raise Unfit(f"a filter needs the whole of {join_name(name)}, and only changes to it are given; set it whole")
+    changes = (c for layer in reach for c in layer.changes_of(name) if not c.origin.is_outside and not c.pattern)
+    recorded = fold(name, changes, takes_entries=True)
+    model = unpacked(recorded.value) if recorded and recorded.value is not None else Text("")
+    findings: Findings = []
+    whole = Entries() if setting.value is None else unpacked(setting.value)
+    value = setting._replace(value=whole).applied_to(model, schema, findings)
+    if faults := [finding for _, finding in findings if finding.severity == "error"]:
+        raise Unfit(faults[0].message.removesuffix(", got"))
+    return value
 
 
 def spelt(placeholder: Placeholder, value: Value) -> str:
@@ -61,3 +71,10 @@ def require_plain_fit(pattern: Pattern, texts: Mapping[Placeholder, str], old: s
 
         if breaks_json(pattern, texts, old, new):
             raise Unfit("the text is JSON, and this value would break it; `# kpt-set-line:` above the key escapes it")
+
+
+def require_entries_kept(old: str, new: str) -> None:
+    """Raises Unfit if a map that is made from some entries alone would take the place of one with more."""
+    olds, news = (as_map(Text(from_base64(text) or text[text.find("{") :], UNTYPED)) for text in (old, new))
+    if olds and any(value_at(news, *path) is None for path, _ in scalars_of(olds)):
+        raise Unfit("the field has entries that nothing records, and a filtered field is never read; set the whole map")

@@ -24,9 +24,14 @@ class Index:
     """`resolve` fills it in. After that it only answers."""
 
     def __init__(
-        self, snapshot: Snapshot, stack: Stack, selected: dict[Layer, Selection], before: Callable[[], "Index"]
+        self,
+        snapshot: Snapshot,
+        stack: Stack,
+        selected: dict[Layer, Selection],
+        before: Callable[[], "Index"],
+        only: NameSet | None,
     ) -> None:
-        self.snapshot, self.stack = snapshot, stack
+        self.snapshot, self.stack, self.only = snapshot, stack, only
         self.layers: Reach = tuple(stack.steps)
         self.problems: list[Diagnostic] = [problem for layer in self.layers for problem in layer.problems]
         self._selected, self._before = selected, before

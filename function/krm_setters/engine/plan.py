@@ -12,7 +12,7 @@ from krm_setters.engine.splicing import Edits
 from krm_setters.markers.editing import change_marker, put_marker, why_unmarkable
 from krm_setters.markers.fields import Field, FieldId
 from krm_setters.markers.patterns import Pattern
-from krm_setters.names import NameSet, join_names
+from krm_setters.names import join_names
 from krm_setters.places import Source
 from krm_setters.yaml.edits import layouts_in, replace
 from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
@@ -23,9 +23,8 @@ from krm_setters.yaml.values import Value
 _Work = list[tuple[Field, Decision]]
 
 
-def plan(index: Index, fields: Sequence[Field], only: NameSet | None = None) -> Outcome:
-    """Works out the new text. With `only`, drift of other setters in the same fields is left."""
-    planner = _Planner(index, only)
+def plan(index: Index, fields: Sequence[Field]) -> Outcome:
+    planner = _Planner(index)
     work = planner.with_markers_on_lists(planner.decided(fields))
     first, *later = planner.stages(work)
     planner.write(first)
@@ -39,8 +38,8 @@ def plan(index: Index, fields: Sequence[Field], only: NameSet | None = None) -> 
 
 
 class _Planner:
-    def __init__(self, index: Index, only: NameSet | None) -> None:
-        self.index, self.values, self.outcome = index, FieldValues(index, only), Outcome(index=index)
+    def __init__(self, index: Index) -> None:
+        self.index, self.values, self.outcome = index, FieldValues(index), Outcome(index=index)
         self._layouts = lru_cache(1)(layouts_in)
         self._roots = lru_cache(1)(lambda text: list(parse(text)))
         self._elements: dict[FieldId, Value] = {}  # For each list, the element that had its marker.

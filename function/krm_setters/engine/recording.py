@@ -96,7 +96,9 @@ class _Recorder:
         setting = fold(row.name, layer.changes_of(row.name), True)
         if self.editor.data.get(row.name) is not None or (setting and setting.value is not None):
             return
-        if row.value is None or not all(use.agrees for use in row.uses):
+        if row.value is None and row.name != self.name and all(use.field.pattern.has_filters for use in row.uses):
+            self.editor.data.put(row.name, Entries())
+        elif row.value is None or not all(use.agrees for use in row.uses):
             self.findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
         else:
             self.editor.data.put(row.name, fit(row.value, UNKNOWN, None, []))

@@ -11,6 +11,7 @@ from krm_setters.engine.plan import plan
 from krm_setters.engine.violations import violations
 from krm_setters.limits import MAX_REREADS
 from krm_setters.markers.fields import Field, FieldId
+from krm_setters.names import NameSet
 from krm_setters.package.files import is_inside
 from krm_setters.package.links import FieldFinder, sources_read_by
 from krm_setters.package.pipeline import KPTFILE
@@ -31,7 +32,7 @@ def resolve(snapshot: Snapshot, given: Given, fields: Sequence[Field] | None = N
         stack = collect(view, given)
         read = sources_read_by(stack.steps) | {d.source.name for d in stack.documents()}
         finder = FieldFinder(field for field in fields if field.source.name in read)
-        index = _index(snapshot, stack, fields, finder)
+        index = _index(snapshot, stack, fields, finder, given.only)
         wiring |= {field.id: field for field in _wiring(stack, finder)}
         preview = snapshot.with_sources(plan(index, list(wiring.values())).edited.values()) if wiring else view
         if preview is view or not preview.changed_from(view):
@@ -42,18 +43,21 @@ def resolve(snapshot: Snapshot, given: Given, fields: Sequence[Field] | None = N
     raise Failure(error("cycle", "values are read from fields that keep changing them", first.place))
 
 
-def _index(snapshot: Snapshot, stack: Stack, fields: Sequence[Field], finder: FieldFinder) -> Index:
+def _index(
+    snapshot: Snapshot, stack: Stack, fields: Sequence[Field], finder: FieldFinder, only: NameSet | None
+) -> Index:
     before = partial(resolve, snapshot, Given(), ())
     selected: dict[Layer, Selection] = {}
     for position, (layer, step) in enumerate(stack.steps.items()):
         if step.has_selectors:
             # Selectors see names and labels as the steps before them leave those.
-            earlier = Index(snapshot, Stack(dict(list(stack.steps.items())[:position])), dict(selected), before)
+            steps = Stack(dict(list(stack.steps.items())[:position]))
+            earlier = Index(snapshot, steps, dict(selected), before, only)
             metadata = [f for f in fields if f.path[0] == "metadata" and is_inside(f.resource.file, step.folder)]
             if position and metadata:
                 compute_values(earlier, finder)
             selected[layer] = _selection(snapshot.with_sources(plan(earlier, metadata).edited.values()), stack, layer)
-    index = Index(snapshot, stack, selected, before)
+    index = Index(snapshot, stack, selected, before, only)
     compute_values(index, finder)
     return index
 

@@ -40,7 +40,8 @@ class Rewriter:
     def __init__(self, snapshot: Snapshot, old: Name, new: Name | None) -> None:
         self.snapshot, self.index = snapshot, resolve(snapshot, Given())
         self.rows = Rows(self.index)
-        self.renaming = Renaming(old, new, takes_entries=old not in self.rows or self.rows[old].type == "object")
+        row = self.rows.get(old)
+        self.renaming = Renaming(old, new, takes_entries=not row or row.type == "object" or row.is_whole_map)
 
     def is_recorded(self, name: Name) -> bool:
         return any(layer.knows(name) for layer in self.index.layers)
@@ -99,8 +100,12 @@ class Rewriter:
     ) -> Pattern:
         parts = {p: replacement(p, holder) if self.renaming.covers(p.name) else p for p in old.placeholders}
         new = old.substituted(lambda placeholder: parts[placeholder] or "")
-        if None in parts.values() or (new.placeholders and isinstance(holder, Field) and not new.is_writable):
-            message = f"cannot tell what text to leave for {join_name(self.renaming.old)!r} here; apply values first"
+        name = join_name(self.renaming.old)
+        if None in parts.values():
+            message = f"cannot tell what text to leave for {name!r} here; apply values first"
+            raise Failure(error("ambiguous-pattern", message, place, self.renaming.old))
+        if new.placeholders and isinstance(holder, Field) and not new.is_writable:
+            message = f"a marker cannot hold the text that would stand for {name!r} here; change the marker by hand"
             raise Failure(error("ambiguous-pattern", message, place, self.renaming.old))
         return new
 

@@ -54,7 +54,11 @@ class Row(NamedTuple):
 
     @property
     def is_whole_map(self) -> bool:
-        """Whether a field holds this setter as one map."""
+        """Whether a field holds this setter as one map, or would as JSON once it has a value."""
+        if self.value is None:
+            placeholders = (placeholder for use in self.uses for placeholder in use.field.pattern.placeholders)
+            if any(p.name == self.name and p.filters[:1] == ("json",) for p in placeholders):
+                return True
         return self.type == "object" and bool(self.uses)
 
     def texts(self) -> str:

@@ -27,8 +27,8 @@ def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | No
     names = [change.name for change in given.changes]
     reached = spread(names, links_in(ready, list(stack.steps), with_wiring=True))
     fields = _fields_of(ready, reached)
-    index = resolve(ready, given, fields)
-    outcome = plan(index, fields, only=reached)
+    index = resolve(ready, given._replace(only=reached), fields)
+    outcome = plan(index, fields)
     outcome.diagnostics += [p if _concerns(p, reached) else p._replace(severity="warning") for p in index.problems]
     if has_errors(outcome.diagnostics):
         return outcome
@@ -84,7 +84,7 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
     if not drifted:
         return
     fields = _fields_of(after, reached)
-    for field, _, _ in plan(resolve(after, Given(), fields), fields, only=reached).changes:
+    for field, _, _ in plan(resolve(after, Given(only=reached), fields), fields).changes:
         message = (
             "the next `apply` would undo this, since other values, such as a `remove` or a subpackage's, bear on it"
         )
@@ -101,14 +101,14 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
 
 
 def _edits_undone(outcome: Outcome, rows: Rows, changes: Sequence[Change]) -> Iterator[Diagnostic]:
-    """Warns where only a part of a list or map was given, and the rest went back from an edit to the record."""
-    changed = {field.id for field, _, _ in outcome.changes}
-    for change in changes:
-        row = rows.whole_map_around(change.name) or (None if change.gives_value else rows.get(change.name))
-        for use in row.uses if row and row.origin else []:
-            if not use.agrees and use.field.id in changed:
-                changed.remove(use.field.id)
-                yield warning("drift", "this field had drifted, and now follows the record again", use.field.place)
+    """Warns of each edited field that goes back to the record, since only a part of its value was given."""
+    partly_given = [rows.whole_map_around(c.name) or (None if c.gives_value else rows.get(c.name)) for c in changes]
+    derived = [row for row in rows.values() if row.origin and row.origin.kind == "derived"]
+    recorded = {row.name: row for row in (*partly_given, *derived) if row and row.origin}
+    drifted = {use.field.id for row in recorded.values() for use in row.uses if not use.agrees}
+    for field, _, _ in outcome.changes:
+        if field.id in drifted:
+            yield warning("drift", "this field had drifted, and now follows the record again", field.place)
 
 
 def _outvoted(index: Index, fields: list[Field], names: set[Name]) -> Iterator[Diagnostic]:

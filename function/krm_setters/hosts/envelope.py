@@ -43,6 +43,8 @@ class Envelope:
         self.items, self.has_items = items, "items" in root.entries()
         self.snapshot = Snapshot(items, [item.name for item in items if item.shape == "json-item"])
         self.verbatim_items: str | None = None
+        if found and not span and not isinstance(found, Sequence):
+            self.verbatim_items = " []" if is_empty(found) else "[]"
 
     def config(self) -> Document | None:
         slot = slot_at(self.source.text, Slot(self.root), ("functionConfig",))
