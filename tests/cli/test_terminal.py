@@ -51,7 +51,9 @@ def test_each_help_has_an_example(command):
 
 @pytest.mark.parametrize("command", ["", *NAMES])
 def test_help_fits_80_columns(command):
-    assert max(map(len, cli(*command.split(), "--help").out.splitlines())) <= 80
+    lines = cli(*command.split(), "--help").out.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert [line for line in lines if line.endswith("-") and line[-2].isalpha()] == []
 
 
 def test_list_fits_a_terminal_and_is_not_wrapped_in_a_pipe(folder):

@@ -178,6 +178,9 @@ class Model:
         giving = [record for record in self.records if record.gives(name)]
         for record in [record for record in giving if not record.folder] or [self.main]:
             record.data[name] = value
+        for record in giving:
+            if any(whole(name) in text for text in record.derived.values()):
+                record.data[name] = value
 
     def set(self):
         name = self.chance.choice(self.settable(str))
@@ -222,9 +225,9 @@ class Model:
         for record in (record for record in self.records if record.gives(name)):
             value = record.value_of(name)
             for other, text in list(record.derived.items()):
-                if text == whole(name):
+                if set(PLACEHOLDER.findall(text)) == {name}:
+                    record.data[other] = record.value_of(other)
                     del record.derived[other]
-                    record.data[other] = value
                 elif whole(name) in text:
                     record.derived[other] = text.replace(whole(name), value)
             for table in record.tables:
@@ -268,7 +271,7 @@ def assert_get_agrees(folder, model, name):
     assert SECRET_WORD not in done.err
 
 
-@pytest.mark.parametrize("seed", range(FUZZ // 10 or 6))
+@pytest.mark.parametrize("seed", range(FUZZ // 10 or 10))
 def test_every_command_follows_the_model(folder, seed):
     chance = random.Random(seed)
     model = Model(chance)

@@ -54,7 +54,10 @@ def is_yaml(text):
 def test_a_marker_is_refused_or_spells_its_own_pattern(text):
     with contextlib.suppress(ValueError):
         pattern, start, end = read_marker(comment := f"# kpt-set: {text}")
-        assert str(pattern) == comment[start:end]
+        # Another tool's `${`, as in `${${a}}`, is spelt with its escape.
+        assert str(pattern).replace("$", "") == comment[start:end].replace("$", "")
+        again = read_marker(pattern.comment).pattern
+        assert (again.literals, again.placeholders) == (pattern.literals, pattern.placeholders)
         assert comment[end:].strip()[:1] in ("", "#")
 
 

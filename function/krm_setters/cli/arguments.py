@@ -62,8 +62,16 @@ def add_command_arguments(parser: ArgumentParser, name: str) -> None:
     command_named(name).add_arguments(parser)
 
 
+class _HelpFormatter(RawDescriptionHelpFormatter):
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        """Wraps only at spaces, so that names such as db-host stay whole."""
+        import textwrap
+
+        return textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+
+
 def _parser(program: str, description: str, epilog: str) -> ArgumentParser:
-    formatter = partial(RawDescriptionHelpFormatter, width=80)
+    formatter = partial(_HelpFormatter, width=80)
     return ArgumentParser(program, None, description, epilog, formatter_class=formatter, allow_abbrev=False)
 
 
