@@ -27,7 +27,7 @@ def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
 def dependents_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
     """The subpackages' layers that derive from a setter or constrain it. They do that only with their own record."""
     below = (layer for layer, step in stack.steps.items() if step.folder != snapshot.root)
-    return [layer for layer in below if NameSet(layer.inputs).touches(name) or layer.schema.of(name).layers]
+    return [layer for layer in below if layer.derives_from(name) or layer.schema.of(name).layers]
 
 
 def wherever_known(snapshot: Snapshot, stack: Stack, change: Change) -> list[Layer]:

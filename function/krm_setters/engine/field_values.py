@@ -124,7 +124,7 @@ class FieldValues:
             is_complete = len(texts) == len(set(field.pattern.placeholders))
             new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
         except Ambiguous as problem:
-            missing = join_names(dict.fromkeys(p.name for p in field.pattern.placeholders if p not in texts))
+            missing = join_names(p.name for p in field.pattern.placeholders if p not in texts)
             message = f"give a value for {missing}: {problem.reason}"
             raise _Refusal("ambiguous-pattern", message, shown(Text(problem.text))) from None
         if any(settings[p.name].value is None for p in texts):

@@ -15,10 +15,10 @@ from krm_setters.markers.finding import Clash, is_short
 from krm_setters.markers.lines import Lines
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name, join_name, join_names
-from krm_setters.package.pipeline import KPTFILE
+from krm_setters.package.pipeline import is_configuration_kind
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
-from krm_setters.setters.config import OPERATIONS, Config
+from krm_setters.setters.config import Config
 from krm_setters.yaml import nodes
 from krm_setters.yaml.comments import comment_beside
 from krm_setters.yaml.edits import Edit
@@ -49,7 +49,7 @@ def documents_to_mark(
             for document in documents_in(source):
                 resource = document.resource
                 is_config = (source, resource.address) in configs or (own and own.resource[1:4] == resource[1:4])
-                is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
+                is_ours = is_configuration_kind(resource.kind)
                 is_chosen = scope.kind in (None, resource.kind) and scope.name in (None, resource.name)
                 if is_chosen and not is_config and not is_ours and not resource.file.endswith(".json"):
                     yield document

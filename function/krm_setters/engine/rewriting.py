@@ -41,7 +41,7 @@ class Rewriter:
         self.snapshot, self.index = snapshot, resolve(snapshot, Given())
         self.rows = Rows(self.index)
         row = self.rows.get(old)
-        self.renaming = Renaming(old, new, takes_entries=not row or row.type == "object" or row.is_whole_map)
+        self.renaming = Renaming(old, new, takes_entries=not row or row.is_map)
 
     def is_recorded(self, name: Name) -> bool:
         return any(layer.knows(name) for layer in self.index.layers)

@@ -61,6 +61,11 @@ class Row(NamedTuple):
                 return True
         return self.type == "object" and bool(self.uses)
 
+    @property
+    def is_map(self) -> bool:
+        """Whether the dotted names below this setter are its entries."""
+        return self.type == "object" or self.is_whole_map
+
     def texts(self) -> str:
         values = {id(value): value for value in (self.value, *(use.held for use in self.uses)) if value is not None}
         return "\n".join(map(display, values.values()))

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from krm_setters.hosts.ignoring import Hides, git_rules, kpt_rules
+from krm_setters.package.pipeline import KPTFILE
 
-_KPTFILE = "Kptfile"
 _IGNORE_FILE = ".krmignore"
 
 
@@ -84,7 +84,7 @@ def _entries(path: str) -> tuple[list[str], list[str], list[str]]:
 def _enter(folder: str, files: list[str], scope: _Scope, read: Callable[[str], str]) -> _Scope:
     """Gives the scope inside a folder, which its own Kptfile or .krmignore may change."""
     name = folder + _IGNORE_FILE
-    if _KPTFILE in files:
+    if KPTFILE in files:
         rules = ((folder, kpt_rules(read(name))),) if _IGNORE_FILE in files else ()
         return _Scope(is_in_package=True, rules=rules)
     if scope.is_in_package or scope.is_hidden or _IGNORE_FILE not in files:

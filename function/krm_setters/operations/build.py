@@ -3,7 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, reading, warning
@@ -12,13 +12,13 @@ from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import ANNOTATIONS, LOCAL_CONFIG, Document
 from krm_setters.operations.apply import apply
 from krm_setters.operations.set_values import set_values
-from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE
+from krm_setters.package.pipeline import SETTERS_FILE, is_configuration_kind
 from krm_setters.package.selecting import whole_documents
 from krm_setters.package.snapshot import Snapshot
-from krm_setters.places import Source, file_place
-from krm_setters.setters.config import OPERATIONS
+from krm_setters.places import Place, Resource, Source, file_place
 from krm_setters.yaml.edits import splice
-from krm_setters.yaml.nodes import text_at
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import parse, text_at
 from krm_setters.yaml.updating import without_final_break
 from krm_setters.yaml.values import identity
 
@@ -28,8 +28,14 @@ _USE_TO = "so a stream would be only half rendered; use --to, and render that co
 
 
 class _Deployable(NamedTuple):
-    document: Document
+    """It keeps no tree, since those of a whole stream would take many times the room of its text."""
+
+    resource: Resource
+    place: Place
     text: str
+
+    def content(self) -> Hashable:
+        return identity(load(next(parse(self.text))))
 
 
 def build_stream(snapshot: Snapshot, given: Given, is_one_file: bool) -> Outcome:
@@ -48,8 +54,8 @@ def build_stream(snapshot: Snapshot, given: Given, is_one_file: bool) -> Outcome
     ]
     resources = [resource for source in sources for resource in _deployable(source)]
     outcome.diagnostics += _unfit_to_deploy(resources)
-    resources.sort(key=lambda resource: resource.document.resource.kind not in _FIRST)
-    outcome.output = "---\n".join(text for _, text in resources)
+    resources.sort(key=lambda found: found.resource.kind not in _FIRST)
+    outcome.output = "---\n".join(found.text for found in resources)
     return outcome
 
 
@@ -76,14 +82,15 @@ def _unfit_to_deploy(resources: list[_Deployable]) -> Iterator[Diagnostic]:
     """A tool that prunes deletes what a stream lacks, and of two resources with one name it keeps the last."""
     if not resources:
         yield error("no-match", "there is no resource to deploy here; to print a file that is not one, name that file")
-    first: dict[tuple[str, ...], Document] = {}
-    for document, _ in resources:
-        resource, place = document.resource, document.place(document.node, ())
-        earlier = first.setdefault((resource.api_version, resource.kind, resource.namespace, resource.name), document)
+    first: dict[tuple[str, ...], _Deployable] = {}
+    for found in resources:
+        resource, place, _ = found
+        earlier = first.setdefault((resource.api_version, resource.kind, resource.namespace, resource.name), found)
         if not resource.api_version or not resource.kind:
             yield error("no-match", f"this resource has no `{'kind' if resource.api_version else 'apiVersion'}`", place)
-        elif resource.name and earlier is not document and identity(earlier.value()) != identity(document.value()):
-            message = f"{earlier.source.name} has this resource too, and they differ; to deploy, build one environment"
+        elif resource.name and earlier is not found and earlier.content() != found.content():
+            other = earlier.place.source.name
+            message = f"{other} has this resource too, and they differ; to deploy, build one environment"
             yield warning("conflict", message, place)
 
 
@@ -101,13 +108,12 @@ def _deployable(source: Source) -> Iterator[_Deployable]:
             own = text[starts[index] : ends[index]]
             if not own.endswith("\n"):
                 own = splice(text, without_final_break(text, document.slot))[starts[index] :] + "\n"
-            yield _Deployable(document, own)
+            yield _Deployable(document.resource, document.place(), own)
 
 
 def _is_deployable(document: Document) -> bool:
     resource = document.resource
     is_local = any(text_at(document.node, *ANNOTATIONS, key) not in ("", "false") for key in LOCAL_CONFIG)
-    is_ours = resource.kind == KPTFILE or (resource.kind in OPERATIONS and resource.kind != "ConfigMap")
     # One that has a name and only half of its type is a slip, and must not be left out in silence.
     is_resource = sum(map(bool, (resource.api_version, resource.kind, resource.name))) >= 2
-    return is_resource and not is_local and not is_ours
+    return is_resource and not is_local and not is_configuration_kind(resource.kind)

@@ -71,8 +71,7 @@ def promote(
 
 
 def _is_setter(name: Name, index: Index, rows: Rows) -> bool:
-    is_entry = any(rows[holder].type == "object" for holder in holders(name) if holder in rows)
-    is_entry = is_entry or rows.whole_map_around(name) is not None
+    is_entry = any(rows[holder].is_map for holder in holders(name) if holder in rows)
     return name in rows or is_entry or rows.has_entries(name) or any(layer.knows(name) for layer in index.layers)
 
 

@@ -12,7 +12,7 @@ from krm_setters.package.files import Files, folders_of, is_inside
 from krm_setters.package.selecting import has_selectors, selects
 from krm_setters.places import Place
 from krm_setters.setters.changes import Change, Origin, in_order_of_effect, parse_argument
-from krm_setters.setters.config import Config, read_config
+from krm_setters.setters.config import OPERATIONS, Config, read_config
 from krm_setters.yaml.values import Entries, entries_at, items_at, string_at, value_at
 
 KPTFILE = "Kptfile"
@@ -148,3 +148,8 @@ def unknown_mutators(mutators: list[Step]) -> Iterator[Diagnostic]:
         if "setter" in step.program and step.program not in (*_APPLIERS, "create-setters", "list-setters"):
             message = f"the values of this mutator are not read, since it is not named {' or '.join(_APPLIERS)}"
             yield warning("other-function", message, step.place)
+
+
+def is_configuration_kind(kind: str) -> bool:
+    """Whether the kind is for kpt or for setters alone. A ConfigMap may be a record, or meant for the cluster."""
+    return kind == KPTFILE or (kind in OPERATIONS and kind != "ConfigMap")

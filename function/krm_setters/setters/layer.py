@@ -7,7 +7,7 @@ from functools import cached_property
 from krm_setters.diagnostics import Code, Diagnostic, error
 from krm_setters.limits import MAX_DEPTH
 from krm_setters.markers.patterns import parse_pattern
-from krm_setters.names import Name, holders, join_name, prefixes, split_name
+from krm_setters.names import Name, NameSet, holders, join_name, prefixes, split_name
 from krm_setters.setters.changes import Change, Origin, Verb, at_key, by_entry
 from krm_setters.setters.config import SECTIONS, Config
 from krm_setters.setters.fold import seen_from
@@ -62,6 +62,14 @@ class Layer:
     def inputs(self) -> set[Name]:
         """The setters that others are derived from."""
         return {name for change in self.changes if change.pattern for name in change.pattern.names}
+
+    def derives_from(self, name: Name) -> bool:
+        """Whether a value is derived from the setter, from a map around it or from one of its entries."""
+        return self._input_names.touches(name)
+
+    @cached_property
+    def _input_names(self) -> NameSet:
+        return NameSet(self.inputs)
 
     def _checked(self, change: Change) -> Change | None:
         """The change with its pattern parsed, and its text read as the list or map that the schema asks for."""
