@@ -222,3 +222,27 @@ def test_a_secret_from_outside_is_not_shown(work, monkeypatch, command, source):
     shown = done.out + done.err
     assert "(hidden)" in shown or '"secret": true' in shown
     assert (SECRET in shown, "sesame" in shown) == (False, False)
+
+
+@pytest.mark.parametrize("entry", ["image-tag:", "labels:\n  team:", "zones:\n-"])
+@pytest.mark.parametrize("command", ["apply", "set"])
+def test_a_name_with_nothing_after_it_is_neither_null_nor_empty(folder, command, entry):
+    folder.write({"p/app.yaml": APP, "p/setters.yaml": RECORD, "v.yaml": entry + "\n"})
+    assert 'write "" for the empty string, or null' in folder.refuses(command, "p", "-f", "v.yaml")
+
+
+def test_a_name_with_nothing_after_it_may_be_another_packages(folder):
+    folder.write({"p/app.yaml": APP, "v.yaml": "other:\nsize: 2\n"})
+    assert codes(folder.run("apply", "p", "-f", "v.yaml").err) == ["unused-outside"]
+
+
+def test_json_on_stdin_may_escape_an_emoji(folder):
+    folder.write({"app.yaml": APP})
+    assert cli("get", ".", "image-tag", "-f", "-", stdin=json.dumps({"image-tag": "🚀"}), cwd=folder.path).out == "🚀\n"
+
+
+def test_a_doubt_about_the_environment_is_in_the_report(folder):
+    folder.write({"app.yaml": APP, "setters.yaml": RECORD})
+    applied = json.loads(folder.run("apply", ".", "--env", "NO_SUCH", "-o", "json").out)["diagnostics"]
+    checked = json.loads(folder.run("check", ".", ".", "--env", "NO_SUCH", "-o", "json").out)
+    assert [found["message"] for found in applied + checked] == ["no variable starts with NO_SUCH_"] * 2

@@ -73,6 +73,30 @@ def test_diff_hides_a_secret_that_has_drifted(pair):
     assert ("login" in shown, "-secret" in shown) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("with_marker", "without"),
+    [
+        ("dsn: aHUSH # kpt-set: ${token}\n", "dsn: bHUSH\n"),
+        ("args:\n- aHUSH # kpt-set: ${token}\n", "args:\n- --first\n- bHUSH\n"),
+        ("keys: [aHUSH] # kpt-set: ${token}\n", "keys:\n- bHUSH\n"),
+        ("# kpt-set-line: auth ${token};\nconf: |\n  on\n  auth aHUSH;\n", "conf: |\n  on\n  auth  bHUSH\n"),
+        ("conf: | # kpt-set-inside\n  dsn: aHUSH # kpt-set: ${token}\n", "conf: |\n  dsn: bHUSH\n"),
+        ("env: []\n", "env:\n- name: DB_PASSWORD\n  value: bHUSH\n"),
+    ],
+)
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_diff_hides_a_secret_that_has_no_marker_in_one_copy(folder, with_marker, without, order):
+    folder.write({"a/app.yaml": with_marker, "b/app.yaml": without})
+    shown = folder.run("diff", *order, code=1).out
+    assert ("(hidden)" in shown, "HUSH" in shown) == (True, False)
+
+
+def test_diff_shows_a_marked_line_as_its_pattern(folder):
+    text = "# kpt-set-line: auth ${token};\nconf: |\n  auth aHUSH;\nsize: 1 # kpt-set: ${size}\n"
+    folder.write({"a/app.yaml": text, "b/app.yaml": text + "more: 1\n"})
+    assert '\n   auth ${token};\n size: "${size}"' in folder.run("diff", "a", "b", code=1).out
+
+
 def test_diff_sets_aside_how_values_are_recorded(folder):
     app = f"k: x {marked('v')}\n"
     folder.write({"a/app.yaml": app, "a/setters.yaml": config_map("v: x\n")})

@@ -4,13 +4,14 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from krm_setters.cli.printing import Printer, print_as_json
 from krm_setters.cli.streams import read_stdin, run_function
-from krm_setters.diagnostics import Failure, warning
+from krm_setters.diagnostics import Diagnostic, Failure, warning
 from krm_setters.engine.collect import Given
 from krm_setters.engine.finish import Operation, Result, run
+from krm_setters.engine.outcome import Outcome
 from krm_setters.hosts.directory import Directory
 from krm_setters.hosts.envelope import Envelope, NotResourceList, open_envelope
 from krm_setters.hosts.folder import run_on_folder
@@ -29,6 +30,7 @@ class WrongCall(Exception):
 class Call:
     def __init__(self, options: Namespace) -> None:
         self.options = options
+        self._doubts: list[Diagnostic] = []  # About the values. They join the result of the next operation.
         self.move_to(options.path)
 
     def move_to(self, path: str) -> None:
@@ -79,7 +81,7 @@ class Call:
         # Only warnings: an Argo CD plugin names its prefix even with no parameters, and empty may be meant.
         doubts = [f"the variable {change.origin.variable} is empty" for change in changes if not change.value]
         doubts += [] if changes else [f"no variable starts with {prefix.removesuffix('_')}_"]
-        self.printer.problems([warning("no-values", doubt) for doubt in doubts])
+        self._doubts += [warning("no-values", doubt) for doubt in doubts]
         return changes
 
     @cached_property
@@ -101,7 +103,9 @@ class Call:
 
     def run_as_function(self, given: Given | None = None) -> int:
         assert self.envelope
-        return run_function(self.envelope, given or self.given, self.options.command)
+        given = given or self.given
+        self.printer.problems(self._doubts)
+        return run_function(self.envelope, given, self.options.command)
 
     def inspect(self, operation: Operation, is_strict: bool = False) -> Result:
         """Runs an operation, and writes nothing."""
@@ -149,7 +153,14 @@ class Call:
         self.printer.problems(result.diagnostics)
         return int(result.has_errors)
 
+    def _with_doubts(self, operation: Operation, snapshot: Snapshot) -> Outcome:
+        outcome = operation(snapshot)
+        outcome.diagnostics += self._doubts
+        self._doubts = []
+        return outcome
+
     def _run(self, operation: Operation, writes: bool, is_strict: bool = False) -> Result:
+        operation = partial(self._with_doubts, operation)
         if self.options.path == "-" and not self.envelope:
             return run(operation, Snapshot([self._stdin]))
         if self.options.path == "-":

@@ -129,7 +129,8 @@ class Result:
 
         after = self.snapshot.with_sources(self.edited.values())
         compared = [self.snapshot.subset(filter(None, side), "") for side in zip(*self._outcome.compared, strict=True)]
-        return Masker(self._secrets.including([after, *compared]), self._outcome.withheld).masked
+        copies = {a: b for old, new in self._outcome.compared if old and new for a, b in ((old, new), (new, old))}
+        return Masker(self._secrets.including([after, *compared]), self._outcome.withheld, copies).masked
 
 
 def _placed(diagnostic: Diagnostic) -> Diagnostic:

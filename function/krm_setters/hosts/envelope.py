@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from krm_setters.diagnostics import Failure, error, reading
-from krm_setters.hosts.reading import without_surrogates
+from krm_setters.hosts.reading import starts_as_json, without_surrogates
 from krm_setters.kube.resources import Document, identify
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
@@ -108,7 +108,7 @@ def _holds_nothing(node: nodes.Node) -> bool:
 
 def open_envelope(source: Source) -> Envelope:
     """Raises Failure if the input cannot be read at all."""
-    is_json = bool(re.match(r'\s*\{\s*"', source.text))
+    is_json = starts_as_json(source.text)
     whole = Source(source.name, without_surrogates(source.text) if is_json else source.text, "resource-list")
     return (_cut_json(whole) if is_json else _cut_by_lines(whole)) or Envelope(whole, [whole], None)
 

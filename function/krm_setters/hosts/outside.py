@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from krm_setters.diagnostics import Failure, error, reading
 from krm_setters.hosts.directory import Directory, cannot
 from krm_setters.hosts.locking import turn_on
-from krm_setters.hosts.reading import OUTSIDE, STDIN, read_source
+from krm_setters.hosts.reading import OUTSIDE, STDIN, read_source, starts_as_json, without_surrogates
 from krm_setters.kube.resources import documents_in
 from krm_setters.package.pipeline import only_config
 from krm_setters.package.snapshot import Snapshot
@@ -30,6 +30,8 @@ def read_fn_config(path: str) -> Config:
 
 def read_values_file(path: str) -> list[Change]:
     source, name = _read(path), os.path.basename(path)
+    if starts_as_json(source.text):
+        source = source.with_text(without_surrogates(source.text))
     is_dotenv = name.endswith(".env") or name.startswith(".env.")
     return list(_dotenv_changes(source) if is_dotenv else changes_in(source))
 

@@ -36,6 +36,10 @@ def read_source(name: str, stream: IO[bytes], allowance: int = MAX_INPUT_BYTES) 
     return Source.of_file(name, without_surrogates(text) if name.endswith(".json") else text)
 
 
+def starts_as_json(text: str) -> bool:
+    return bool(re.match(r'\s*\{\s*"', text))
+
+
 def without_surrogates(text: str) -> str:
     """JSON with each emoji that is escaped as two halves made whole, since YAML does not allow those."""
     import json

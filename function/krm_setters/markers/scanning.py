@@ -21,6 +21,7 @@ from krm_setters.yaml.slots import Slot, line_end
 # `kpt-set`, a near miss of it, or the JSON comment of kpt 0.x.
 CANDIDATE = re.compile(
     r"#[ \t\xa0]*(?:(?i:kpt[-_]?set)(?:[ \t\xa0]*[:$]|-inside\b|[-_]?lines?\b)"
+    r"|(?i:k(?:pt|tp|p|t)[-_ ]?se[\w-]{0,10}|kpt)[ \t]*:[^#\n]*\$\{"
     r'|\{[ \t]*".{0,2000}?(?:(?<=")\$kpt-set"|(?<=")\$openapi"|x-kustomize"|#/definitions/io\.k8s\.cli\.))'
 )
 
@@ -88,7 +89,7 @@ class _Scanner:
             elif comment < offset:
                 if beside:
                     self._refuse("it follows another comment; put the marker first", self._place(slot, offset))
-            elif not beside and text.startswith("-line", text.find("set", offset, handled) + len("set")):
+            elif not beside and text[offset:handled].partition("set")[2].startswith("-line"):
                 self._line_marker(text[offset:handled], offset)
             elif repeated:
                 problem = repeated_key(repeated, key_text(repeated))

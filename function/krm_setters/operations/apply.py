@@ -9,7 +9,7 @@ from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.plan import plan
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.unused import unused_values
-from krm_setters.package.pipeline import unknown_mutators
+from krm_setters.package.pipeline import KPTFILE, SETTERS_FILE, unknown_mutators
 from krm_setters.package.snapshot import Snapshot
 
 
@@ -20,7 +20,8 @@ def apply(snapshot: Snapshot, given: Given) -> Outcome:
     if given.config and not given.config.document and not given.changes:
         outcome.diagnostics.append(warning("no-values", "no values were given, so nothing was set"))
     elif snapshot.fields and not given.changes and not any(i.layers or i.stack.problems for i in outcome.indexes):
-        outcome.diagnostics.append(warning("no-values", "the package records no values; give some as name=value"))
+        message = f"no {SETTERS_FILE} or {KPTFILE} records values here; give some as name=value"
+        outcome.diagnostics.append(warning("no-values", message))
     return outcome
 
 

@@ -54,6 +54,7 @@ def _pattern_in_place(field: Field) -> Iterator[Edit]:
     if is_compact(text, slot):
         return
     start, end = head_span(text, slot)
-    yield start, end, (" " if start == end else "") + quoted(str(field.pattern))
+    pattern = str(field.pattern) if field.line else quoted(str(field.pattern))
+    yield start, end, (" " if start == end else "") + pattern
     if is_block(slot.node) or is_block_string(slot.node):
         yield *body_span(text, slot, end), ""

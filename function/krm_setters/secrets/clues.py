@@ -12,6 +12,7 @@ from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name
 from krm_setters.secrets.locating import holds_a_secret, is_secret_word
 from krm_setters.yaml.nodes import Mapping, descendants, key_text
+from krm_setters.yaml.slots import Slot
 
 _LOOK_BACK = 300  # Characters before a value in which its key is sought.
 _KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
@@ -32,12 +33,12 @@ def told_by(pattern: Pattern) -> Iterator[Name]:
             yield placeholder.name
 
 
-def key_of(field: Field) -> str | int:
-    """What a field is called. In a list such as `env`, that is the `name` before its `value`."""
-    if field.path[-1] != "value" or not field.slot.key:
-        return field.path[-1]
-    start = field.slot.key.start_mark.index
-    named = re.search(_NAME_ENTRY, field.source.text[max(start - _LOOK_BACK, 0) : start])
+def key_of(text: str, slot: Slot) -> str:
+    """What a value is called. In a list such as `env`, that is the `name` before its `value`."""
+    if slot.path[-1] != "value" or not slot.key:
+        return str(slot.path[-1])
+    start = slot.key.start_mark.index
+    named = re.search(_NAME_ENTRY, text[max(start - _LOOK_BACK, 0) : start])
     return named[1] if named else "value"
 
 

@@ -114,15 +114,18 @@ class Secrets:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
         nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
         values: list[Value] = []
+        fields = [field for field in self.fields if self.names.touches_any(field.pattern.names)]
+        nodes += [field.slot.node for field in fields]
         if self.names.names:
-            nodes += [field.slot.node for field in self.fields if self.names.touches_any(field.pattern.names)]
             changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
             # A whole ConfigMap that is read for its checksum holds the secret, but the rest of it is not one.
             values = [change.value for change in changes if self._own.touches(change.name)]
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += [str(text) for value in values for _, text in scalars_of(value)]
         texts += filter(None, map(from_base64, texts[:]))
-        return {line.strip() for text in texts for line in text.splitlines()} - {""}
+        # A field that holds its own pattern holds no value.
+        patterns = set(map(str, {field.pattern for field in fields}))
+        return {line.strip() for text in texts for line in text.splitlines()} - {"", *patterns}
 
     @cached_property
     def _holds_text(self) -> Callable[[str], bool]:
@@ -150,8 +153,8 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern in {field.pattern for field in self.fields}:
             yield from told_by(pattern)
-        keys = {(field.pattern.sole_name, key_of(field)) for field in self.fields if field.pattern.sole_name}
-        yield from (name for name, key in keys if is_secret_word(str(key)))
+        keys = {(f.pattern.sole_name, key_of(f.source.text, f.slot)) for f in self.fields if f.pattern.sole_name}
+        yield from (name for name, key in keys if is_secret_word(key))
         suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
         for field in suspects:
             if self.is_in_a_secret(_value_place(field)):

@@ -1,7 +1,7 @@
 """A file's text without its secrets, for a diff, whose context shows unmarked fields as well."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -9,12 +9,16 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from krm_setters.diagnostics import HIDDEN
 from krm_setters.kube.resources import Document, documents_in
+from krm_setters.markers.fields import Field
 from krm_setters.markers.scanning import UNMARKED
-from krm_setters.places import Source
+from krm_setters.names import Name, NameSet
+from krm_setters.places import Resource, Source
+from krm_setters.secrets.clues import key_of
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in
 from krm_setters.setters.config import Config
 from krm_setters.yaml.nodes import Scalar, YamlError
+from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import (
     Slot,
     content_end,
@@ -33,9 +37,9 @@ _EXAMPLES = frozenset(("default", "enum", "example"))
 
 
 class Masker:
-    def __init__(self, secrets: Secrets, withheld: dict[Source, Span]) -> None:
-        """`withheld` is hidden too, if anything is secret."""
-        self._secrets = secrets
+    def __init__(self, secrets: Secrets, withheld: dict[Source, Span], copies: dict[Source, Source]) -> None:
+        """`withheld` is hidden too, if anything is secret. `copies` has each file's counterpart in another package."""
+        self._secrets, self._copies = secrets, copies
         self._has_secrets = secrets.hides_all or bool(secrets.names.names)
         self._withheld = withheld if self._has_secrets else {}
         self._matcher = AhoCorasick(list(secrets.texts), MatchKind.LeftmostLongest)
@@ -65,24 +69,41 @@ class Masker:
     def _slots(self, source: Source) -> Iterator[Slot]:
         secrets = self._secrets
         yield from secrets.slots_in(source)
-        for field in secrets.scans.get(source, UNMARKED).fields:
+        for field in self._secret_fields(source):
             # A line of a literal block stands in the file as it is, and so is among the known texts.
             is_spelt_out = field.line and not field.marker_source.holder and _is_literal(field.source)
-            if not is_spelt_out and secrets.hides(field.pattern.names, ""):
+            if not is_spelt_out:
                 holder, slot = field.source, field.slot
                 while holder.holder:
                     holder, slot = holder.holder
                 yield slot
+        unmarked = self._marked_only_in_copy(source)
         with suppress(YamlError):
             for document in documents_in(source):
-                yield from (slot for slot in walk(source.text, document.slot) if self._is_hidden(document, slot))
+                yield from (s for s in walk(source.text, document.slot) if self._is_hidden(document, s, unmarked))
 
-    def _is_hidden(self, document: Document, slot: Slot) -> bool:
+    def _secret_fields(self, source: Source) -> list[Field]:
+        fields = self._secrets.scans.get(source, UNMARKED).fields
+        return [field for field in fields if self._secrets.hides(field.pattern.names, "")]
+
+    def _marked_only_in_copy(self, source: Source) -> NameSet:
+        """The places that the other package marks as secret. One that has lost its marker here still holds a secret."""
+        if source not in self._copies:
+            return NameSet()
+        own, others = (
+            Counter((_place_name(field.resource, field.path), str(field.pattern)) for field in self._secret_fields(s))
+            for s in (source, self._copies[source])
+        )
+        return NameSet(place for place, _ in others - own)
+
+    def _is_hidden(self, document: Document, slot: Slot, unmarked: NameSet) -> bool:
         if not isinstance(slot.node, Scalar) or not slot.path:
             return False
         value = slot.node.value
         keys = re.findall(r"""([\w-]+)["']? *[:=]""", value) if "\n" in value or "{" in value[:1] else []
-        if any(map(is_secret_word, [str(slot.path[-1]), *keys])) or holds_a_secret(value):
+        if any(map(is_secret_word, [key_of(document.source.text, slot), *keys])) or holds_a_secret(value):
+            return True
+        if unmarked.touches(_place_name(document.resource, slot.path)):
             return True
         for config in self._configs.get(document.source, ()):
             if name := config.setter_at(document.resource, slot.path):
@@ -90,6 +111,11 @@ class Masker:
             if self._has_secrets and slot.path[0] == "schema" and not _EXAMPLES.isdisjoint(slot.path):
                 return True
         return False
+
+
+def _place_name(resource: Resource, path: Path) -> Name:
+    """The same for a field in two copies of a package, though names differ there and list elements move."""
+    return (resource.kind, *(step for step in path if isinstance(step, str)))
 
 
 def _value_spans(text: str, slot: Slot) -> Iterator[Span]:

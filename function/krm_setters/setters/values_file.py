@@ -11,7 +11,10 @@ from krm_setters.setters.config import OPERATIONS, Config, read_config, swallowe
 from krm_setters.setters.layer import section_changes
 from krm_setters.setters.schema import SetterSchema
 from krm_setters.yaml.loading import load_with_comments
-from krm_setters.yaml.values import Entries
+from krm_setters.yaml.slots import is_empty
+from krm_setters.yaml.values import Entries, scalars_of
+
+_NO_VALUE = 'the file of values has nothing after this name; write "" for the empty string, or null'
 
 
 def changes_in(source: Source) -> Iterator[Change]:
@@ -42,4 +45,7 @@ def _config_in(source: Source) -> Config:
     config = Config("ApplySetters", Entries({"data": values}), document, inline_path=())
     if faults := list(swallowed_texts(config)):
         raise Failure(*faults)
+    for _, text in scalars_of(values):
+        if text.origin and is_empty(text.origin):
+            text.swallowed = _NO_VALUE  # Refused only by a field that it reaches, since the file may serve others.
     return config
