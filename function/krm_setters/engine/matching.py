@@ -10,7 +10,7 @@ from typing import NamedTuple
 from krm_setters.engine.filling import spelt
 from krm_setters.kube.resources import ANNOTATIONS, without_host_annotations
 from krm_setters.markers.fields import Field
-from krm_setters.markers.filters import FILTERS, Unfit, from_base64
+from krm_setters.markers.filters import Unfit, from_base64
 from krm_setters.markers.finding import Clash, Finder, with_markers
 from krm_setters.markers.lines import Lines
 from krm_setters.markers.patterns import Pattern, Placeholder, pattern_of, whole
@@ -43,7 +43,6 @@ class Matcher:
         self._wanted = wanted
         texts = {name: want.text for name, want in wanted.items() if want.text or (want.text == "" and is_field_named)}
         self.occurrences = cache(Finder(texts, short_parts=is_field_named).occurrences)
-        self._encoded = {FILTERS["base64"](Text(text)): (name, text) for name, text in texts.items()}
         self._collections: dict[Hashable, list[Name]] = defaultdict(list)
         for name, want in wanted.items():
             if want.collection is not None:
@@ -52,10 +51,10 @@ class Matcher:
 
     def encoded(self, node: Scalar) -> Match | None:
         """A match in a Secret's `data`."""
-        if node.value in self._encoded:
-            name, text = self._encoded[node.value]
-            return Match(pattern_of([Placeholder(name, ("base64",))]), {name: string(text)})
-        match = self._in_text(from_base64(node.value) or "", None, may_be_whole=False)
+        text = from_base64(node.value)
+        match = None if text is None else self._in_text(text, None, may_be_whole=True)
+        if match and match.pattern.sole_name:
+            return match._replace(pattern=pattern_of([Placeholder(match.pattern.sole_name, ("base64",))]))
         advice = "the value is only a part of the encoded text; derive the whole text, and mark that with |base64"
         return match and match._replace(obstacle=advice)
 

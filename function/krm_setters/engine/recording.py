@@ -49,6 +49,8 @@ class _Recorder:
         self.findings = Findings()
 
     def record(self) -> list[Diagnostic]:
+        if self.change.names_no_entry and isinstance(self.model, Entries):
+            return []
         if self.change.gives_value:
             self._forget_merges()
             if self.row and self.row.name != self.name:

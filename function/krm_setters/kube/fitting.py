@@ -123,6 +123,9 @@ class _Fitter:
         elif kind in ("integer", "boolean") and not (isinstance(old, Text) and old.style):
             message = f"the field held {'no value' if was == 'null' else 'an unquoted string'}, so it gets the string"
             self._report("warning", "type-guessed", message, value, path, f"; if that was a placeholder, {_DECLARE}")
+        elif old is None and value.startswith(("[", "{")):
+            way_out = "; to add a list or map, write MAP+={key: value}"
+            self._report("warning", "type-guessed", "this entry is new, so it gets the string", value, path, way_out)
         return string(value)
 
 

@@ -41,7 +41,9 @@ def _adopt_in(index: Index, rows: Rows, wanted: NameSet, image: str | None) -> O
     snapshot, outcome = index.snapshot, Outcome()
     changes: list[Change] = []
     givers: dict[Origin, Step] = {}
-    for row in (row for row in rows.values() if wanted.touches(row.name)):
+    # Derived values whose inputs have no record yet.
+    waiting = {c.name for layer in index.layers for c in layer.changes if c.pattern and index.failed.holds(c.name)}
+    for row in (row for row in rows.values() if wanted.touches(row.name) and row.name not in waiting):
         for giver, uses in _edited_uses(row).items():
             if problems := list(_no_single_value(row.name, uses)):
                 outcome.diagnostics += problems

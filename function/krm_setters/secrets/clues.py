@@ -10,13 +10,17 @@ from krm_setters.diagnostics import HIDDEN
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name
-from krm_setters.secrets.locating import holds_a_secret, is_secret_word
-from krm_setters.yaml.nodes import Mapping, descendants, key_text
+from krm_setters.secrets.locating import has_secret_word, holds_a_secret, is_secret_word
+from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
 from krm_setters.yaml.slots import Slot
 
 _LOOK_BACK = 300  # Characters before a value in which its key is sought.
 _KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
-_NAME_ENTRY = r"""name: +["']?([\w.-]+)["']?(?:,| *(?:#.*)?\r?\n)\s*\Z"""
+_NAME = r"""name: *["']?([\w.-]+)["']?"""
+_GAP = r"(?:,| *(?:#.*)?\r?\n)\s*"  # Between two entries.
+_NAME_BEFORE, _NAME_AFTER = rf"{_NAME}{_GAP}\Z", _GAP + _NAME
+_FLAG_BEFORE = rf"""--([\w-]+)["']?{_GAP}(?:- +)?"""
+_NAMED_VALUES = (rf"{_NAME}{_GAP}value:", rf"value:[^{{}},\n]*+{_GAP}{_NAME}", r"(?<![\w-])--([\w-]+)[,\s]")
 _AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&")
 
 
@@ -34,12 +38,35 @@ def told_by(pattern: Pattern) -> Iterator[Name]:
 
 
 def key_of(text: str, slot: Slot) -> str:
-    """What a value is called. In a list such as `env`, that is the `name` before its `value`."""
-    if slot.path[-1] != "value" or not slot.key:
-        return str(slot.path[-1])
-    start = slot.key.start_mark.index
-    named = re.search(_NAME_ENTRY, text[max(start - _LOOK_BACK, 0) : start])
-    return named[1] if named else "value"
+    """What a value is called: its key, the `name` beside a `value` as in `env`, or the flag before an argument."""
+    step, start = slot.path[-1], (slot.key or slot.node).start_mark.index
+    floor = max(start - _LOOK_BACK, 0)
+    if isinstance(step, int):
+        flag = text.rfind("--", floor, start)
+        is_argument = flag >= 0 and isinstance(slot.node, Scalar) and not slot.node.value.startswith("-")
+        named = re.compile(_FLAG_BEFORE).fullmatch(text, flag, start) if is_argument else None
+    elif step == "value":
+        named = re.compile(_NAME_BEFORE).search(text, floor, start)
+        named = named or re.compile(_NAME_AFTER).match(text, slot.node.end_mark.index)
+    else:
+        return step
+    return named[1] if named else str(step)
+
+
+def is_telling(text: str) -> bool:
+    """Whether the text of a value shows by itself that it holds a secret."""
+    return holds_a_secret(text) or _names_a_secret(text)
+
+
+def _names_a_secret(text: str) -> bool:
+    """Whether the text of a value has an entry, a variable or a flag such as `password`, however it is quoted."""
+    if not has_secret_word(text):
+        return False
+    text = re.sub(r"""[\\"']""", "", text.replace("\\n", "\n"))
+    # In one plain word, such as the image `external-secret:v1`, a colon follows no key.
+    key = _KEY if "\n" in text or "{" in text else rf"{_KEY}(?<!:)"
+    found = (found[1] for form in (key, *_NAMED_VALUES) for found in re.finditer(form, text))
+    return any(map(is_secret_word, found))
 
 
 def holds_secret_entries(field: Field) -> bool:

@@ -14,11 +14,11 @@ from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
-from krm_setters.secrets.clues import holds_secret_entries, key_of, told_by, without_keyed_secrets
-from krm_setters.secrets.locating import holds_a_secret, is_secret_word, may_have_secrets, scalars_in, secret_slots
+from krm_setters.secrets.clues import holds_secret_entries, is_telling, key_of, told_by, without_keyed_secrets
+from krm_setters.secrets.locating import is_secret_word, may_have_secrets, scalars_in, secret_slots
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.nodes import Scalar
-from krm_setters.yaml.slots import Slot, line_end
+from krm_setters.yaml.slots import Slot, line_end, line_start
 from krm_setters.yaml.values import Entries, Value, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
@@ -46,7 +46,7 @@ class Secrets:
 
     def hides(self, names: Iterable[Name], text: str) -> bool:
         """Whether a value is secret, by its setters or by a secret's text in it, as in a list of arguments."""
-        return self.hides_all or self.names.touches_any(names) or holds_a_secret(text) or self._holds_text(text)
+        return self.hides_all or self.names.touches_any(names) or is_telling(text) or self._holds_text(text)
 
     def in_comment(self, comment: str) -> str:
         """A comment without the words that hold a secret, or that follow a key such as `password:`."""
@@ -56,14 +56,17 @@ class Secrets:
 
     @cached_property
     def hides_all(self) -> bool:
-        """Whether a file, a record or a marker in a Secret cannot be read, and so does not say what is secret."""
+        """Whether a file, a record or the marker of a secret cannot be read, and so does not say what is secret."""
         problems = (problem for found in self.scans.values() for problem in found.diagnostics)
         if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
             return True
-        return any(
-            problem.severity == "error" or (problem.place and problem.place.path and self.is_in_a_secret(problem.place))
-            for problem in problems
-        )
+        return any(problem.severity == "error" or self._is_beside_a_secret(problem.place) for problem in problems)
+
+    def _is_beside_a_secret(self, place: Place | None) -> bool:
+        if not place or not place.path or place.offset is None:
+            return False
+        text = place.source.text
+        return self.is_in_a_secret(place) or is_telling(text[line_start(text, place.offset) : place.offset])
 
     @cached_property
     def layers(self) -> list[Layer]:

@@ -20,7 +20,15 @@ _IN_EVERY_CLUE = "ecret"  # One quick search for it rules out both `Secret` and 
 
 def is_secret_word(name: str) -> bool:
     """Whether a name ends in a word such as `password`, in any letter case or word style."""
-    return name.lower().replace("-", "").replace("_", "").endswith(_SECRET_WORDS)
+    return _without_style(name).endswith(_SECRET_WORDS)
+
+
+def has_secret_word(text: str) -> bool:
+    return any(map(_without_style(text).__contains__, _SECRET_WORDS))
+
+
+def _without_style(text: str) -> str:
+    return text.lower().replace("-", "").replace("_", "")
 
 
 def holds_a_secret(text: str) -> bool:

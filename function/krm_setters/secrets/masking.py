@@ -11,12 +11,12 @@ from krm_setters.diagnostics import HIDDEN
 from krm_setters.kube.resources import Document, documents_in
 from krm_setters.markers.fields import Field
 from krm_setters.markers.scanning import UNMARKED
-from krm_setters.names import Name, NameSet
+from krm_setters.names import Name, NameSet, split_name
 from krm_setters.places import Resource, Source
-from krm_setters.secrets.clues import key_of
+from krm_setters.secrets.clues import is_telling, key_of
 from krm_setters.secrets.detecting import Secrets
-from krm_setters.secrets.locating import holds_a_secret, is_secret_word, scalars_in
-from krm_setters.setters.config import Config
+from krm_setters.secrets.locating import is_secret_word, scalars_in
+from krm_setters.setters.config import OPERATIONS, Config
 from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import (
@@ -100,8 +100,9 @@ class Masker:
         if not isinstance(slot.node, Scalar) or not slot.path:
             return False
         value = slot.node.value
-        keys = re.findall(r"""([\w-]+)["']? *[:=]""", value) if "\n" in value or "{" in value[:1] else []
-        if any(map(is_secret_word, [key_of(document.source.text, slot), *keys])) or holds_a_secret(value):
+        if is_secret_word(key_of(document.source.text, slot)) or is_telling(value):
+            return True
+        if self._secrets.names.touches(_as_setter(document.resource, slot.path)):
             return True
         if unmarked.touches(_place_name(document.resource, slot.path)):
             return True
@@ -116,6 +117,12 @@ class Masker:
 def _place_name(resource: Resource, path: Path) -> Name:
     """The same for a field in two copies of a package, though names differ there and list elements move."""
     return (resource.kind, *(step for step in path if isinstance(step, str)))
+
+
+def _as_setter(resource: Resource, path: Path) -> Name:
+    """The setter that a field would give, if its file were named with -f."""
+    keys = path if not resource.kind else path[1:] if resource.kind in OPERATIONS else ()
+    return split_name(".".join(key for key in keys if isinstance(key, str)))
 
 
 def _value_spans(text: str, slot: Slot) -> Iterator[Span]:

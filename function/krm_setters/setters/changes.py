@@ -55,6 +55,11 @@ class Change(NamedTuple):
     def gives_value(self) -> bool:
         return self.verb in ("assign", "overwrite")
 
+    @property
+    def names_no_entry(self) -> bool:
+        """Whether it is `labels: {}` from outside, where a map changes the entries that it has and keeps the rest."""
+        return self.verb == "assign" and self.origin.is_outside and isinstance(self.value, Entries) and not self.value
+
 
 def argument(name: str, verb: Verb, text: str) -> Change:
     return Change(split_name(name), verb, Text(text, UNTYPED), Origin("argument"))

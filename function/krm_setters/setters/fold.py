@@ -46,7 +46,7 @@ def fold(name: Name, changes: Iterable[Change], takes_entries: bool) -> Setting 
         change = seen_from(name, spelt)
         if not change or (change.name and not takes_entries):
             continue
-        if not change.gives_value:
+        if not change.gives_value or (change.names_no_entry and not change.name):
             edits.append(change)
         elif not change.name:
             value, edits = _assigned(value, change, takes_entries), []
