@@ -41,7 +41,7 @@ def _phases(text: str, repeats: int) -> dict[str, float]:
         "Events become trees": lambda: [deque(parse(item), 0) for item in items],
         "Markers find their fields and resources": lambda: open_envelope(source),
         "Values are typed and spliced in": applied,
-        "Results are spelt": lambda: "".join(respond(open_envelope(source), Given()).pieces),
+        "Results are spelt": lambda: "".join(respond(open_envelope(source), Given())[0]),
     }
     rounds = [[_seconds(stage) for stage in stages.values()] for _ in range(repeats)]
     best = [min(times) for times in zip(*rounds, strict=True)]

@@ -88,13 +88,15 @@ def test_a_record_that_would_not_give_the_same_fields(folder, case):
 
 
 def test_an_update_that_writes_another_value(folder, monkeypatch):
-    monkeypatch.setattr("krm_setters.engine.plan.update", lambda text, *_: [(text.index("]"), text.index("]"), ", c")])
+    monkeypatch.setattr(
+        "krm_setters.yaml.updating.update", lambda text, *_: [(text.index("]"), text.index("]"), ", c")]
+    )
     said = folder.write({"a.yaml": f"k: [a] {M}\n"}).refuses("apply", ".", "v+=b")
     assert said.startswith("a.yaml:1:1: error: k: the YAML here is laid out so that this change would alter")
 
 
 def test_an_update_that_loses_its_marker(folder, monkeypatch):
-    monkeypatch.setattr("krm_setters.engine.plan.update", lambda text, *_: [(3, len(text) - 1, "[a, b]")])
+    monkeypatch.setattr("krm_setters.yaml.updating.update", lambda text, *_: [(3, len(text) - 1, "[a, b]")])
     assert codes(folder.write({"a.yaml": f"k: [a] {M}\n"}).refuses("apply", ".", "v+=b")) == ["syntax"]
 
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from krm_setters.markers.patterns import Pattern, Placeholder, read_marker
 from krm_setters.markers.splitting import Splitter
 from krm_setters.names import join_name, split_name
-from krm_setters.yaml.paths import parse_query, show_path
+from krm_setters.yaml.paths import show_path
+from krm_setters.yaml.queries import parse_query
 from tests.properties.documents import Sample
 from tests.support import WIDGET, cli, config, resource_list
 

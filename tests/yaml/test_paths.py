@@ -1,7 +1,7 @@
 import pytest
 
 from krm_setters.yaml.nodes import parse
-from krm_setters.yaml.paths import parse_query, select
+from krm_setters.yaml.queries import parse_query, select
 
 (ROOT,) = parse("labels: {a.b/c: dotted}\nlist:\n- {name: web-2, image: other}\n- {name: web, image: nginx}\n")
 

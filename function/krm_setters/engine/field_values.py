@@ -1,21 +1,18 @@
 """Works out the value that one marked field should hold."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from krm_setters.diagnostics import Code, Diagnostic, error, has_errors
-from krm_setters.engine.filling import require_entries_kept, require_plain_fit, text_for
+from krm_setters.diagnostics import error, has_errors
+from krm_setters.engine.filling import Refusal, require_entries_kept, require_plain_fit, text_for
 from krm_setters.engine.index import Index, Reach
-from krm_setters.engine.partial_patterns import Ambiguous, KnownValues
 from krm_setters.kube.admitting import overwritten_ciphers
-from krm_setters.kube.fitting import NOUNS, Findings, fit, shown
-from krm_setters.kube.merging import keeping
+from krm_setters.kube.fitting import NOUNS, Findings, fit
 from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import Unfit
-from krm_setters.markers.patterns import Pattern, Placeholder
-from krm_setters.markers.splitting import agrees
-from krm_setters.names import Name, NameSet, join_names
+from krm_setters.names import Name
 from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
 from krm_setters.yaml.loading import as_collection, load
@@ -23,8 +20,10 @@ from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.scalars import is_ordinary
 from krm_setters.yaml.slots import is_block_string, is_null
 from krm_setters.yaml.spelling import document
-from krm_setters.yaml.updating import update_text
 from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same
+
+if TYPE_CHECKING:
+    from krm_setters.engine.partial_patterns import KnownValues
 
 
 class Decision(NamedTuple):
@@ -47,10 +46,10 @@ class Decision(NamedTuple):
     def changes(self) -> bool:
         return self.new is not self.old and not self.is_refused
 
-
-class _Refusal(Exception):
-    def __init__(self, code: Code, message: str, value: str = "") -> None:
-        self.diagnostic = Diagnostic("error", code, message, value=value)
+    @property
+    def replaces_whole(self) -> bool:
+        """Whether nothing of the old value stays, as it does with `add` and `remove`."""
+        return not self.setting or self.setting.value is not None
 
 
 def takes_entries(field: Field) -> bool:
@@ -63,8 +62,14 @@ def takes_entries(field: Field) -> bool:
 
 class FieldValues:
     def __init__(self, index: Index) -> None:
-        self.index, self.types, self.known = index, index.snapshot.types, KnownValues(index)
+        self.index, self.types = index, index.snapshot.types
         self._decided: dict[object, Decision | None] = {}
+
+    @cached_property
+    def known(self) -> "KnownValues":
+        from krm_setters.engine.partial_patterns import KnownValues
+
+        return KnownValues(self.index)
 
     def decide(self, field: Field) -> Decision | None:
         """None if no value reaches the field."""
@@ -107,7 +112,7 @@ class FieldValues:
             return Decision(old, new, findings, setting)
         except Unfit as problem:
             return Decision(old, old, [((), error("type-mismatch", str(problem)))])
-        except _Refusal as refusal:
+        except Refusal as refusal:
             return Decision(old, old, [((), refusal.diagnostic)])
         except YamlError as problem:
             return Decision(old, old, [((), error(problem.code, problem.message))])
@@ -115,18 +120,13 @@ class FieldValues:
     def _text(self, field: Field, settings: dict[Name, Setting], old: Value) -> Text:
         """The text of a longer pattern."""
         if not isinstance(old, Text):
-            raise _Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
+            raise Refusal("type-mismatch", f"{NOUNS[old.kind]} takes a marker that is one setter alone")
         reach, given = self.index.reaching(field), (p for p in field.pattern.placeholders if p.name in settings)
         texts = {p: text_for(p, settings[p.name], self.index, reach) for p in given}
-        if (only := self.index.only) and _others_have_drifted(field.pattern, old, texts, only):
-            texts = {p: text for p, text in texts.items() if only.touches(p.name)}
-        try:
-            is_complete = len(texts) == len(set(field.pattern.placeholders))
-            new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
-        except Ambiguous as problem:
-            missing = join_names(p.name for p in field.pattern.placeholders if p not in texts)
-            message = f"give a value for {missing}: {problem.reason}"
-            raise _Refusal("ambiguous-pattern", message, shown(Text(problem.text))) from None
+        if self.index.only:
+            texts = self.known.without_drifted(field.pattern, old, texts, self.index.only)
+        is_complete = len(texts) == len(set(field.pattern.placeholders))
+        new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
         if any(settings[p.name].value is None for p in texts):
             require_entries_kept(old, new)
         if new != old and not field.line:
@@ -149,7 +149,7 @@ class FieldValues:
         if is_block_string(field.slot.node):
             return self._yaml_text(field, name, setting, declared, old, findings)
         message = f"a list or map cannot be set on a field that holds {NOUNS[old.kind]}; write [] or {{}} there first"
-        raise _Refusal("type-mismatch", f"{message}, or make it text with |join or |json in the marker")
+        raise Refusal("type-mismatch", f"{message}, or make it text with |join or |json in the marker")
 
     def _collection(
         self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
@@ -157,6 +157,8 @@ class FieldValues:
         new = setting.applied_to(old, schema, findings)
         if not setting.edits or new.kind == "null" or has_errors(finding for _, finding in findings):
             return new
+        from krm_setters.kube.merging import keeping
+
         for layer in self.index.reaching(field):
             findings += layer.schema.violations_of(name, new)
         return new if setting.value is None else keeping(old, new, schema)
@@ -168,7 +170,9 @@ class FieldValues:
         held = as_collection(str(old))
         if setting.value is None:
             if held is None:
-                raise _Refusal("type-mismatch", "add and remove need a string that holds a list or map")
+                raise Refusal("type-mismatch", "add and remove need a string that holds a list or map")
+            from krm_setters.yaml.updating import update_text
+
             text = update_text(str(old), lambda value: self._collection(field, name, setting, schema, value, findings))
             return old if text == old else Text(text, "|")
         is_alike = held is not None and isinstance(setting.value, Items | Entries) and held.kind == setting.value.kind
@@ -178,16 +182,10 @@ class FieldValues:
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
 
 
-def _others_have_drifted(pattern: Pattern, old: Text, texts: dict[Placeholder, str], own: NameSet) -> bool:
-    """Whether a field fits its pattern, but not with the values of the setters besides `own`."""
-    others = {placeholder: text for placeholder, text in texts.items() if not own.touches(placeholder.name)}
-    return bool(others) and old != str(pattern) and not agrees(pattern, old, others) and agrees(pattern, old, {})
-
-
 def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Findings) -> Value:
     if schema.type in ("array", "object") and old.kind != "null":
         message = f"the field must be {NOUNS[schema.type]}, but holds {NOUNS[old.kind]}; write [] or {{}} there first"
-        raise _Refusal("type-mismatch", message)
+        raise Refusal("type-mismatch", message)
     model = old
     if field.pattern.has_filters:
         model = Text("", '"')

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from krm_setters.diagnostics import Code, Diagnostic
 from krm_setters.engine.index import Index, Reach
 from krm_setters.kube.fitting import Findings
 from krm_setters.markers.filters import FILTERS, Unfit, from_base64
@@ -11,6 +12,13 @@ from krm_setters.setters.fold import Setting, as_map, fold
 from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.values import UNTYPED, Entries, Text, Value, scalars_of, value_at
+
+
+class Refusal(Exception):
+    """A field cannot take its value. The plan gives the diagnostic its place."""
+
+    def __init__(self, code: Code, message: str, value: str = "") -> None:
+        self.diagnostic = Diagnostic("error", code, message, value=value)
 
 
 def text_for(placeholder: Placeholder, setting: Setting, index: Index, reach: Reach) -> str:

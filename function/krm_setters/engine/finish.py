@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
-from krm_setters.engine.outcome import Difference, Outcome, change_text
+from krm_setters.engine.outcome import Outcome, change_text
 from krm_setters.kube.fitting import shown
 from krm_setters.kube.resources import documents_in, without_host_annotations
 from krm_setters.markers.fields import Field
@@ -20,6 +20,7 @@ from krm_setters.yaml.values import Value
 
 if TYPE_CHECKING:
     from krm_setters.engine.rows import Row
+    from krm_setters.engine.survey import Difference
 
 Operation = Callable[[Snapshot], Outcome]
 
@@ -109,7 +110,7 @@ class Result:
             is_secret = self._secrets.hides(names, change_text(old, value)) or self._secrets.is_in_a_secret(place)
             yield FieldChange(place, names, None if is_secret else old, None if is_secret else value, is_secret)
 
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list["Difference"]:
         found = self._outcome.differences
         return [
             d._replace(old=None, new=None, is_secret=True)

@@ -23,7 +23,8 @@ from krm_setters.yaml import nodes
 from krm_setters.yaml.comments import comment_beside
 from krm_setters.yaml.edits import Edit
 from krm_setters.yaml.nodes import Scalar, YamlError, parse
-from krm_setters.yaml.paths import Path, Query, select
+from krm_setters.yaml.paths import Path
+from krm_setters.yaml.queries import Query, select
 from krm_setters.yaml.slots import START, Slot, child_slots, entry_start, line_start
 from krm_setters.yaml.values import Value
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from krm_setters.diagnostics import Diagnostic
 from krm_setters.engine.index import Index
 from krm_setters.markers.fields import Field
-from krm_setters.names import Name
 from krm_setters.places import Source
 from krm_setters.yaml.spelling import inline
 from krm_setters.yaml.values import Text, Value, string
 
 if TYPE_CHECKING:
     from krm_setters.engine.rows import Row
+    from krm_setters.engine.survey import Difference
 
 
 class Assignment(NamedTuple):
@@ -21,16 +21,6 @@ class Assignment(NamedTuple):
     field: Field
     value: Value
     old: Value | None  # None if the field held the value already.
-
-
-class Difference(NamedTuple):
-    """A setter that has two values: in two packages, or before and after a run."""
-
-    name: Name
-    package: str  # Empty if it differs alike wherever it is.
-    old: Value | None
-    new: Value | None
-    is_secret: bool = False
 
 
 class Outcome:

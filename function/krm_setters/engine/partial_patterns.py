@@ -5,24 +5,20 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from krm_setters.engine.filling import spelt
+from krm_setters.engine.filling import Refusal, spelt
 from krm_setters.engine.index import Index
+from krm_setters.kube.fitting import shown
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import Unfit
-from krm_setters.markers.patterns import Placeholder
-from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits, held_text
-from krm_setters.names import Name
+from krm_setters.markers.patterns import Pattern, Placeholder
+from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits, agrees, held_text
+from krm_setters.names import Name, NameSet, join_names
 from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.slots import is_empty
 from krm_setters.yaml.values import UNTYPED, Text
 
 _Texts = dict[str, None]  # A set with an order.
 Given = Mapping[Placeholder, str]
-
-
-class Ambiguous(Exception):
-    def __init__(self, reason: str, text: str) -> None:
-        self.reason, self.text = reason, text
 
 
 class KnownValues:
@@ -61,8 +57,15 @@ class KnownValues:
             else None
         )
 
+    @staticmethod
+    def without_drifted(pattern: Pattern, old: str, given: Given, own: NameSet) -> dict[Placeholder, str]:
+        """Only the texts of `own`, if the field fits its pattern but not with those of the other setters."""
+        others = {placeholder: text for placeholder, text in given.items() if not own.touches(placeholder.name)}
+        have_drifted = others and old != str(pattern) and not agrees(pattern, old, others) and agrees(pattern, old, {})
+        return {p: text for p, text in given.items() if not have_drifted or p not in others}
+
     def complete(self, field: Field, given: Given) -> str:
-        """The field's new text. Raises Ambiguous."""
+        """The field's new text. Raises Refusal."""
         node = field.slot.node
         assert isinstance(node, Scalar)
         missing = {p: texts for p, texts in self.of_field(field).items() if p not in given}
@@ -73,11 +76,11 @@ class KnownValues:
         if not found:
             found = self._filled_from_records(field, given)
         if len(found) != 1:
-            raise Ambiguous("the marker's pattern has no single reading of", node.value)
+            raise _ambiguous(field, given, "the marker's pattern has no single reading of", node.value)
         (text,) = found
         afterwards = {p: [given[p]] for p in given if in_fields[p]}
         if text != node.value and _outcomes(field, text, given, [missing, afterwards]) != found:
-            raise Ambiguous("the next run would have no single reading of", text)
+            raise _ambiguous(field, given, "the next run would have no single reading of", text)
         return text
 
     def _filled_from_records(self, field: Field, given: Given) -> set[str]:
@@ -106,4 +109,9 @@ def _outcomes(field: Field, text: str, given: Given, hints: list[Allowed]) -> se
     try:
         return Splitter(field.pattern, text).narrowed(given.get, hints)
     except TooManySplits:
-        raise Ambiguous("the marker's pattern has too many readings of", text) from None
+        raise _ambiguous(field, given, "the marker's pattern has too many readings of", text) from None
+
+
+def _ambiguous(field: Field, given: Given, reason: str, text: str) -> Refusal:
+    missing = join_names(p.name for p in field.pattern.placeholders if p not in given)
+    return Refusal("ambiguous-pattern", f"give a value for {missing}: {reason}", shown(Text(text)))

@@ -9,15 +9,12 @@ from krm_setters.engine.field_values import Decision, FieldValues
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Assignment, Outcome
 from krm_setters.engine.splicing import Edits
-from krm_setters.markers.editing import change_marker, put_marker, why_unmarkable
 from krm_setters.markers.fields import Field, FieldId
-from krm_setters.markers.patterns import Pattern
 from krm_setters.names import join_names
 from krm_setters.places import Source
 from krm_setters.yaml.edits import layouts_in, replace
-from krm_setters.yaml.nodes import Collection, Scalar, YamlError, parse
-from krm_setters.yaml.slots import Slot, slot_at
-from krm_setters.yaml.updating import require_value, update
+from krm_setters.yaml.loading import require_value
+from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.values import Value
 
 _Work = list[tuple[Field, Decision]]
@@ -41,7 +38,6 @@ class _Planner:
     def __init__(self, index: Index) -> None:
         self.index, self.values, self.outcome = index, FieldValues(index), Outcome(index=index)
         self._layouts = lru_cache(1)(layouts_in)
-        self._roots = lru_cache(1)(lambda text: list(parse(text)))
         self._elements: dict[FieldId, Value] = {}  # For each list, the element that had its marker.
         self._updated: list[tuple[Field, Value]] = []  # Lists and maps of which only some entries were written.
         self._lines: list[Field] = []  # Lines of strings that were written.
@@ -60,35 +56,17 @@ class _Planner:
         return [field for field in snapshot.fields_in(sources) if field.id in ids]
 
     def with_markers_on_lists(self, work: _Work) -> _Work:
-        """Moves each marker whose value is a list from the list's only element to its key."""
-        edits, moved = Edits(), []
-        for field, decision in work:
-            if decision.is_for_list and (holder := self._list_around(field)):
-                edits[field.source] += [
-                    change_marker(field, Pattern(("",))),
-                    *put_marker(field.source.text, holder, field.pattern),
-                ]
-                moved.append(field._replace(path=field.path[:-1]))
-                self._elements[moved[-1].id] = decision.old
-        others = [(field, decision) for field, decision in work if not decision.is_for_list]
-        if not moved:
-            return others
-        self.outcome.edited |= edits.spliced(self.outcome.diagnostics)
-        return self.decided(self.found_again([*moved, *(field for field, _ in others)]))
+        """The work after each marker whose value is a list has moved from the list's only element to its key."""
+        elements = {field: decision.old for field, decision in work if decision.is_for_list}
+        if not elements:
+            return work
+        from krm_setters.engine.list_markers import move_to_lists
 
-    def _list_around(self, field: Field) -> Slot | None:
-        text = field.source.text
-        holder = slot_at(text, Slot(self._roots(text)[int(field.owner.address[0])]), field.slot.path[:-1])
-        assert holder and isinstance(holder.node, Collection)
-        if len(holder.node.children) > 1:
-            reason = "it is one of several"
-        elif obstacle := why_unmarkable(text, holder):
-            reason = f"the marker cannot move to the list, since {obstacle}"
-        else:
-            return holder
-        message = f"a list cannot be set on an element: {reason}. A list's marker belongs on its key"
-        self._refuse("list-on-element", message, field)
-        return None
+        edits, moved = move_to_lists(elements, self.outcome.diagnostics)
+        lists = {field._replace(path=field.path[:-1]): elements[field] for field in moved}
+        self._elements = {field.id: element for field, element in lists.items()}
+        self.outcome.edited |= edits.spliced(self.outcome.diagnostics)
+        return self.decided(self.found_again([*lists, *(field for field, _ in work if field not in elements)]))
 
     def stages(self, work: _Work) -> list[_Work]:
         """The work from the inside out, so that `add` and `remove` see what the markers inside their list set."""
@@ -96,15 +74,16 @@ class _Planner:
         sources = {id_.source for id_ in holders}
         heights: dict[FieldId, int] = {}
         kept: _Work = []
-        for field, decision in work:
-            around = (
-                [holders[id_] for id_ in field.id.enclosing() if id_ in holders] if field.source.name in sources else []
-            )
-            replaced = next((pair for pair in around if not pair[1].setting or pair[1].setting.value is not None), None)
-            if replaced:
+        for pair in work:
+            field, decision = pair
+            if field.source.name not in sources:
+                kept.append(pair)
+                continue
+            around = [holders[id_] for id_ in field.id.enclosing() if id_ in holders]
+            if replaced := next((holder for holder in around if holder[1].replaces_whole), None):
                 self._overridden(field, decision, *replaced)
                 continue
-            kept.append((field, decision))
+            kept.append(pair)
             if around:
                 self._inside_edits.append(field)
             for height, (holder, _) in enumerate(reversed(around), 1):
@@ -148,6 +127,8 @@ class _Planner:
                         (field.slot.node.start_mark.index, field.slot.node.end_mark.index, str(new))
                     )
                 elif setting and setting.edits:
+                    from krm_setters.yaml.updating import update
+
                     self._updated.append((field, new))
                     edits[field.source] += update(text, field.slot, new, self._layouts(text))
                 else:

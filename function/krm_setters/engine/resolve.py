@@ -5,10 +5,8 @@ from functools import partial
 
 from krm_setters.diagnostics import Failure, error
 from krm_setters.engine.collect import Given, collect
-from krm_setters.engine.computing import compute_values
 from krm_setters.engine.index import Index, Selection
 from krm_setters.engine.plan import plan
-from krm_setters.engine.violations import violations
 from krm_setters.limits import MAX_REREADS
 from krm_setters.markers.fields import Field, FieldId
 from krm_setters.names import NameSet
@@ -36,7 +34,7 @@ def resolve(snapshot: Snapshot, given: Given, fields: Sequence[Field] | None = N
         wiring |= {field.id: field for field in _wiring(stack, finder)}
         preview = snapshot.with_sources(plan(index, list(wiring.values())).edited.values()) if wiring else view
         if preview is view or not preview.changed_from(view):
-            index.problems += violations(index)
+            _validate(index)
             return index
         view = preview
     first = next(iter(wiring.values()))
@@ -55,11 +53,25 @@ def _index(
             earlier = Index(snapshot, steps, dict(selected), before, only)
             metadata = [f for f in fields if f.path[0] == "metadata" and is_inside(f.resource.file, step.folder)]
             if position and metadata:
-                compute_values(earlier, finder)
+                _compute(earlier, finder)
             selected[layer] = _selection(snapshot.with_sources(plan(earlier, metadata).edited.values()), stack, layer)
     index = Index(snapshot, stack, selected, before, only)
-    compute_values(index, finder)
+    _compute(index, finder)
     return index
+
+
+def _compute(index: Index, finder: FieldFinder) -> None:
+    if finder.at or any(change.pattern for layer in index.layers for change in layer.changes):
+        from krm_setters.engine.computing import compute_values
+
+        compute_values(index, finder)
+
+
+def _validate(index: Index) -> None:
+    if any(layer.schema.root for layer in index.layers):
+        from krm_setters.engine.violations import violations
+
+        index.problems += violations(index)
 
 
 def _selection(snapshot: Snapshot, stack: Stack, layer: Layer) -> Selection:

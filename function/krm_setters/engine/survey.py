@@ -8,7 +8,7 @@ from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
 from krm_setters.engine.collect import Given, share_out
 from krm_setters.engine.finish import Operation
 from krm_setters.engine.index import Index
-from krm_setters.engine.outcome import Difference, Outcome
+from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.rows import Row, Rows, Use, likeness, unknown_setters
 from krm_setters.engine.unused import unused_values
@@ -17,6 +17,16 @@ from krm_setters.names import Name, NameSet, join_name
 from krm_setters.package.files import folders_of
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.yaml.values import Value, value_at
+
+
+class Difference(NamedTuple):
+    """A setter that has two values: in two packages, or before and after a run."""
+
+    name: Name
+    package: str  # Empty if it differs alike wherever it is.
+    old: Value | None
+    new: Value | None
+    is_secret: bool = False
 
 
 class Survey:

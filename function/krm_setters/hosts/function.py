@@ -1,7 +1,6 @@
 """The KRM function: one ResourceList in, one out."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from krm_setters.diagnostics import Diagnostic, has_errors
 from krm_setters.engine.collect import Given
@@ -17,13 +16,8 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.config import OPERATIONS, Config, read_config
 
 
-class Response(NamedTuple):
-    pieces: Iterator[str]
-    errors: list[Diagnostic]
-
-
-def respond(envelope: Envelope, given: Given, command: str = "apply") -> Response:
-    """`command` is for a plain ConfigMap. Any other kind of configuration says itself what to do."""
+def respond(envelope: Envelope, given: Given, command: str = "apply") -> tuple[Iterator[str], list[Diagnostic]]:
+    """The pieces of the output, and the errors. `command` is for a ConfigMap; other kinds say what to do."""
 
     def operation(snapshot: Snapshot) -> Outcome:
         document = envelope.config()
@@ -38,7 +32,7 @@ def respond(envelope: Envelope, given: Given, command: str = "apply") -> Respons
     result = run(operation, envelope.snapshot)
     results = spell_results(result, envelope.snapshot.root)
     errors = [found for found in result.diagnostics if found.severity == "error"]
-    return Response(envelope.pieces(result.edited, results), errors)
+    return envelope.pieces(result.edited, results), errors
 
 
 def _operate(name: str, snapshot: Snapshot, given: Given, config: Config) -> Outcome:

@@ -34,7 +34,6 @@ from krm_setters.yaml.slots import (
     starts_line,
 )
 from krm_setters.yaml.spelling import inline
-from krm_setters.yaml.updating import update
 from krm_setters.yaml.values import Entries, Text, Value, entries_at, is_same
 
 
@@ -75,6 +74,8 @@ def has_ids(item: Document) -> bool:
 
 
 def _without_ids(item: Document) -> list[Edit]:
+    from krm_setters.yaml.updating import update
+
     text, slot = item.source.text, slot_at(item.source.text, item.slot, ANNOTATIONS)
     if not slot:
         return []

@@ -13,7 +13,7 @@ from krm_setters.yaml.values import Entries, Value, entries_at, string_at
 _INTERNAL = "internal.config.kubernetes.io/"
 PATH_ANNOTATIONS = ("config.kubernetes.io/path", f"{_INTERNAL}path")
 INDEX_ANNOTATIONS = ("config.kubernetes.io/index", f"{_INTERNAL}index")
-_PACKAGE_PATH = f"{_INTERNAL}package-path"
+_WHEREABOUTS = (*PATH_ANNOTATIONS, *INDEX_ANNOTATIONS, f"{_INTERNAL}package-path")
 ID_ANNOTATIONS = ("config.k8s.io/id", f"{_INTERNAL}id")
 ANNOTATIONS = ("metadata", "annotations")
 LOCAL_CONFIG = {"config.kubernetes.io/local-config": "true"}
@@ -115,12 +115,8 @@ def identify(source: Source, node: Node, address: Path) -> Resource:
     metadata = lookup(node, "metadata")
     file, index, package = source.name, int(address[0]), ""
     if source.shape != "file":
-        annotations = lookup(metadata, "annotations")
-        file, digits, package = texts_in(annotations, (PATH_ANNOTATIONS[1], INDEX_ANNOTATIONS[1], _PACKAGE_PATH))
-        file, digits = (
-            file or text_at(annotations, PATH_ANNOTATIONS[0]),
-            digits or text_at(annotations, INDEX_ANNOTATIONS[0]),
-        )
+        old_file, file, old_digits, digits, package = texts_in(lookup(metadata, "annotations"), _WHEREABOUTS)
+        file, digits = file or old_file, digits or old_digits
         index = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
         file = f"{package}/{file}" if package else file
     api_version, kind = texts_in(node, ("apiVersion", "kind"))

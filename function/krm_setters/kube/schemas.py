@@ -70,17 +70,18 @@ UNKNOWN = Schema()
 
 
 @cache
-def _table() -> str:
-    with open(os.path.join(os.path.dirname(__file__), "builtin_types.json"), encoding="utf-8") as file:
+def _table() -> bytes:
+    with open(os.path.join(os.path.dirname(__file__), "builtin_types.json"), "rb") as file:
         return file.read()
 
 
 @cache
 def _builtin(name: str) -> Any:
     """A kind or a type. The table has one to a line, and decoding them all would take a tenth of a small run."""
-    label = f"\n{json.dumps(name)}:"
-    start = _table().find(label)
-    return json.JSONDecoder().raw_decode(_table(), start + len(label))[0] if start >= 0 else None
+    table, label = _table(), f"\n{json.dumps(name)}:".encode()
+    if (start := table.find(label)) < 0:
+        return None
+    return json.loads(table[start + len(label) : table.index(b"\n", start + 1)].rstrip(b",\r"))
 
 
 def builtin_schema(api_version: str, kind: str) -> Schema | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from krm_setters.diagnostics import Diagnostic, error, warning, yaml_error
 from krm_setters.kube.resources import enclosing_resource, identify
 from krm_setters.limits import MAX_DEPTH
-from krm_setters.markers.aliases import Aliases
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import INSIDE, Pattern, UnknownFilter, names_marked_in, read_marker
 from krm_setters.places import Place, Resource, Source
@@ -70,9 +69,12 @@ class _Scanner:
         self.owners: dict[Node, Resource] = {}
         self.marked: set[Node] = set()
         self.line_markers: dict[Node, tuple[Slot, list[tuple[int, Pattern]]]] = {}
-        has_aliases = source.text.find("*", root.start_mark.index, root.end_mark.index) >= 0
-        has_aliases = has_aliases and source.text.find("&", root.start_mark.index, root.end_mark.index) >= 0
-        self.aliases = Aliases(source.text, root) if has_aliases else None
+        self.aliases = None
+        span = root.start_mark.index, root.end_mark.index
+        if source.text.find("*", *span) >= 0 and source.text.find("&", *span) >= 0:
+            from krm_setters.markers.aliases import Aliases
+
+            self.aliases = Aliases(source.text, root)
 
     def read(self, offsets: list[int]) -> None:
         source, text, handled = self.source, self.source.text, 0

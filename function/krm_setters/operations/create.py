@@ -20,7 +20,7 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.config import untyped
 from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import YamlError
-from krm_setters.yaml.paths import select
+from krm_setters.yaml.queries import select
 from krm_setters.yaml.values import Items, Text, Value, is_same, string
 
 

@@ -9,11 +9,11 @@ from krm_setters.package.pipeline import KPTFILE, MUTATORS, PROGRAM, SETTERS_FIL
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Source
 from krm_setters.yaml.edits import Edit, layouts_in, splice
-from krm_setters.yaml.loading import load_with_comments
+from krm_setters.yaml.loading import load_with_comments, require_value
 from krm_setters.yaml.nodes import Alias, Collection, Node, YamlError, descendants
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.spelling import document as document_text
-from krm_setters.yaml.updating import require_value, update
+from krm_setters.yaml.updating import update
 from krm_setters.yaml.values import Entries, Items, Value, entries_at, from_data, items_at, string
 
 

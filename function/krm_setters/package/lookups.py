@@ -13,7 +13,8 @@ from krm_setters.places import Place
 from krm_setters.setters.changes import Change, Origin, by_entry
 from krm_setters.setters.config import Config, config_map_data
 from krm_setters.yaml.loading import as_collection, load
-from krm_setters.yaml.paths import Path, parse_query, select
+from krm_setters.yaml.paths import Path
+from krm_setters.yaml.queries import parse_query, select
 from krm_setters.yaml.values import Entries, Items, Text, Value, entries_at, items_at, string, string_at, value_at
 
 CLUSTER_FACTS = "cluster-facts"

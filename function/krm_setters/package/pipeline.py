@@ -9,7 +9,6 @@ from typing import NamedTuple
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading, warning
 from krm_setters.kube.resources import Document
 from krm_setters.package.files import Files, folders_of, is_inside
-from krm_setters.package.selecting import has_selectors, selects
 from krm_setters.places import Place
 from krm_setters.setters.changes import Change, Origin, in_order_of_effect, parse_argument
 from krm_setters.setters.config import OPERATIONS, Config, read_config
@@ -48,10 +47,12 @@ class Step(NamedTuple):
 
     @property
     def has_selectors(self) -> bool:
-        return has_selectors(self.mutator)
+        return bool(items_at(self.mutator, "selectors") or items_at(self.mutator, "exclude"))
 
     def sees(self, document: Document, packages: Set[str]) -> bool:
         """Whether kpt would show the resource to this step. `packages` are the folders that have a Kptfile."""
+        from krm_setters.package.selecting import selects
+
         return is_inside(document.resource.file, self.folder) and selects(self.mutator, document, packages)
 
     def config(self, files: Files) -> Config:

@@ -11,10 +11,6 @@ from krm_setters.yaml.slots import Slot, is_empty
 from krm_setters.yaml.values import Entries, Value, entries_at, items_at
 
 
-def has_selectors(mutator: Entries) -> bool:
-    return bool(items_at(mutator, "selectors") or items_at(mutator, "exclude"))
-
-
 def selects(mutator: Entries, document: Document, packages: Container[str]) -> bool:
     """Whether kpt would send a resource to the mutator. `packages` are the folders that have a Kptfile."""
     selectors = [selector for selector in items_at(mutator, "selectors") if isinstance(selector, Entries)]

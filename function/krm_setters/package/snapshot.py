@@ -18,7 +18,6 @@ from krm_setters.package.pipeline import (
     mutators_of,
     unwired_steps,
 )
-from krm_setters.package.selecting import only_metadata, whole_documents
 from krm_setters.package.stack import Stack
 from krm_setters.places import Source
 from krm_setters.setters.changes import Change
@@ -120,6 +119,8 @@ class Snapshot(Files):
     def heads(self, source: Source) -> list[Document]:
         """A source's resources as selectors see them. Only their names and metadata are kept."""
         if source not in self._heads:
+            from krm_setters.package.selecting import only_metadata, whole_documents
+
             with reading(source):
                 documents = whole_documents(source) if source.shape == "file" else documents_in(source)
                 self._heads[source] = list(map(only_metadata, documents))

@@ -39,17 +39,18 @@ def told_by(pattern: Pattern) -> Iterator[Name]:
 
 def key_of(text: str, slot: Slot) -> str:
     """What a value is called: its key, the `name` beside a `value` as in `env`, or the flag before an argument."""
-    step, start = slot.path[-1], (slot.key or slot.node).start_mark.index
+    step = slot.path[-1]
+    if isinstance(step, str) and step != "value":
+        return step
+    start = (slot.key or slot.node).start_mark.index
     floor = max(start - _LOOK_BACK, 0)
     if isinstance(step, int):
         flag = text.rfind("--", floor, start)
         is_argument = flag >= 0 and isinstance(slot.node, Scalar) and not slot.node.value.startswith("-")
         named = re.compile(_FLAG_BEFORE).fullmatch(text, flag, start) if is_argument else None
-    elif step == "value":
+    else:
         named = re.compile(_NAME_BEFORE).search(text, floor, start)
         named = named or re.compile(_NAME_AFTER).match(text, slot.node.end_mark.index)
-    else:
-        return step
     return named[1] if named else str(step)
 
 

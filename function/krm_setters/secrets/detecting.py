@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -9,6 +10,7 @@ from itertools import accumulate
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import from_base64
+from krm_setters.markers.patterns import Pattern
 from krm_setters.markers.scanning import Scan
 from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
@@ -19,7 +21,7 @@ from krm_setters.secrets.locating import is_secret_word, may_have_secrets, scala
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.slots import Slot, line_end, line_start
-from krm_setters.yaml.values import Entries, Value, scalars_of
+from krm_setters.yaml.values import Entries, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 _LONGEST_SHOWN = 1000
@@ -83,6 +85,14 @@ class Secrets:
         return [field for found in self.scans.values() for field in found.fields]
 
     @cached_property
+    def _by_pattern(self) -> dict[Pattern, list[Field]]:
+        """Patterns are few, and most questions are about those alone."""
+        groups = defaultdict(list)
+        for field in self.fields:
+            groups[field.pattern].append(field)
+        return groups
+
+    @cached_property
     def _suspects(self) -> set[Source]:
         return {
             source for snapshot in self.snapshots for source in snapshot.sources.values() if may_have_secrets(source)
@@ -116,19 +126,16 @@ class Secrets:
     def texts(self) -> set[str]:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
         nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
-        values: list[Value] = []
-        fields = [field for field in self.fields if self.names.touches_any(field.pattern.names)]
-        nodes += [field.slot.node for field in fields]
-        if self.names.names:
-            changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
-            # A whole ConfigMap that is read for its checksum holds the secret, but the rest of it is not one.
-            values = [change.value for change in changes if self._own.touches(change.name)]
+        patterns = [pattern for pattern in self._by_pattern if self.names.touches_any(pattern.names)]
+        nodes += [field.slot.node for pattern in patterns for field in self._by_pattern[pattern]]
+        changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
+        # A whole ConfigMap that is read for its checksum holds the secret, but the rest of it is not one.
+        values = [change.value for change in changes if self._own.touches(change.name)] if self._own.names else []
         texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += [str(text) for value in values for _, text in scalars_of(value)]
         texts += filter(None, map(from_base64, texts[:]))
         # A field that holds its own pattern holds no value.
-        patterns = set(map(str, {field.pattern for field in fields}))
-        return {line.strip() for text in texts for line in text.splitlines()} - {"", *patterns}
+        return {line.strip() for text in texts for line in text.splitlines()} - {"", *map(str, patterns)}
 
     @cached_property
     def _holds_text(self) -> Callable[[str], bool]:
@@ -154,12 +161,11 @@ class Secrets:
         return bool(holder and self.is_in_a_secret(Place(holder[0], holder[1].node.start_mark.index)))
 
     def _seeds(self) -> Iterator[Name]:
-        for pattern in {field.pattern for field in self.fields}:
+        for pattern, fields in self._by_pattern.items():
             yield from told_by(pattern)
-        keys = {(f.pattern.sole_name, key_of(f.source.text, f.slot)) for f in self.fields if f.pattern.sole_name}
-        yield from (name for name, key in keys if is_secret_word(key))
-        suspects = [field for field in self.fields if field.source in self._suspects or field.source.holder]
-        for field in suspects:
+            if pattern.sole_name and any(map(is_secret_word, {key_of(f.source.text, f.slot) for f in fields})):
+                yield pattern.sole_name
+        for field in [field for field in self.fields if field.source in self._suspects or field.source.holder]:
             if self.is_in_a_secret(_value_place(field)):
                 yield from field.pattern.names
         for field in self._collections:

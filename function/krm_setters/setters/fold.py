@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import error
 from krm_setters.kube.fitting import NOUNS, Findings, fit
-from krm_setters.kube.merging import merge
 from krm_setters.kube.schemas import Schema
 from krm_setters.names import Name
 from krm_setters.setters.changes import Change, Origin
@@ -142,6 +141,8 @@ def _edited_entry(value: Value, edit: Change, schema: Schema, model: Value | Non
     is_scalar_entry = bool(edit.name) and isinstance(value, Text) and isinstance(edit.value, Text)
     is_text = isinstance(edit.value, Text) and edit.value.style == UNTYPED
     if edit.verb == "remove" or (edit.verb == "add" and (is_text or not is_scalar_entry)):
+        from krm_setters.kube.merging import merge
+
         return merge(edit.verb, value, edit.value, schema, findings)
     new = fit(edit.value, schema, value if model is None and value else model, findings)
     if isinstance(value, Entries) and isinstance(new, Entries) and edit.verb == "assign":

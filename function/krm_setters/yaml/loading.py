@@ -21,7 +21,7 @@ from krm_setters.yaml.nodes import (
 )
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.slots import Slot, child_slots, content_end, is_empty, line_end
-from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, scalar_value
+from krm_setters.yaml.values import TAG_KINDS, Entries, Items, Text, Value, is_same, scalar_value
 
 _CHARS_PER_NODE = 100  # An aliased string counts by its length, since each copy of it will be written out.
 
@@ -62,6 +62,14 @@ def unpacked(value: Value) -> Value:
     """The list or map that a text holds, or else the value as it is."""
     held = as_collection(str(value)) if isinstance(value, Text) else None
     return value if held is None else held
+
+
+def require_value(node: Node | None, value: Value, offset: int) -> None:
+    """Reads an update back, so that a layout that was never foreseen is refused and not changed in silence."""
+    if node and any(isinstance(inner, Alias) for inner in descendants(node)):
+        return  # An alias follows its anchor, which may have changed too.
+    if not node or not is_same(load(node), value):
+        raise YamlError("syntax", "the YAML here is laid out so that this change would alter another value", offset)
 
 
 class _Loader:

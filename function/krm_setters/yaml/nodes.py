@@ -148,8 +148,11 @@ def text_at(node: Node | None, *keys: str) -> str:
 
 def texts_in(node: Node | None, keys: tuple[str, ...]) -> list[str]:
     """`text_at` for several keys of one map."""
-    own = node.entries() if isinstance(node, Mapping) else {}
-    return [found.value if type(found := own.get(key)) is Scalar else text_at(node, key) for key in keys]
+    if not isinstance(node := resolved(node), Mapping):
+        return [""] * len(keys)
+    own = node.entries()
+    found = [lookup(node, key) for key in keys] if MERGE_KEY in own else map(own.get, keys)
+    return [child.value if type(child) is Scalar else text_at(child) if child else "" for child in found]
 
 
 def descendants(node: Node) -> Iterator[Node]:

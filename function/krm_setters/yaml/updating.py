@@ -7,16 +7,13 @@ from collections.abc import Callable
 
 from krm_setters.yaml.comments import paragraph_above
 from krm_setters.yaml.edits import Edit, GetLayout, layout_before, layouts_in, lines_at, replace, splice
-from krm_setters.yaml.loading import load
+from krm_setters.yaml.loading import load, require_value
 from krm_setters.yaml.nodes import (
     MERGE_KEY,
-    Alias,
     Collection,
     Mapping,
     Node,
     Sequence,
-    YamlError,
-    descendants,
     key_text,
     parse,
 )
@@ -88,14 +85,6 @@ def update_text(text: str, change: Callable[[Value], Value]) -> str:
     new = splice(text, update(text, Slot(root), value, layouts_in(text)))
     require_value(next(parse(new), None), value, 0)
     return new
-
-
-def require_value(node: Node | None, value: Value, offset: int) -> None:
-    """Reads an update back, so that a layout that was never foreseen is refused and not changed in silence."""
-    if node and any(isinstance(inner, Alias) for inner in descendants(node)):
-        return  # An alias follows its anchor, which may have changed too.
-    if not node or not is_same(load(node), value):
-        raise YamlError("syntax", "the YAML here is laid out so that this change would alter another value", offset)
 
 
 def _match(text: str, slot: Slot, value: Value) -> tuple[_Pairs, Items | Entries]:

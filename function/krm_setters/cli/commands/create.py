@@ -10,7 +10,7 @@ from krm_setters.hosts.folder import on_records
 from krm_setters.names import split_name
 from krm_setters.operations.create import create
 from krm_setters.setters.changes import argument
-from krm_setters.yaml.paths import Query, parse_query
+from krm_setters.yaml.queries import Query, parse_query
 from krm_setters.yaml.values import UNTYPED, Text
 
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "array": "array", "object": "object"}
