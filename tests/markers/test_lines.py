@@ -177,3 +177,16 @@ def test_create_marks_inside_a_string_that_asks_for_it(folder):
     folder.write({"app.yaml": text}).run("create", ".", "env=dev")
     folder.run("set", ".", "env=no")
     assert data(folder["app.yaml"])[0]["data"] == {"values.yaml": 'env: "no" # kpt-set: ${env}\n'}
+
+
+@pytest.mark.parametrize(("old", "value", "new"), [("proxy = p", "", "proxy ="), ("proxy =", "p", "proxy = p")])
+def test_the_last_value_of_a_line_may_be_empty(old, value, new):
+    before, after = (block(f"[net]\n{line}\nno_proxy =\n", "proxy = ${v}") for line in (old, new))
+    assert filtered(before, f"v={value}").out == after
+
+
+def test_a_json_line_holds_its_value_however_that_is_escaped(folder):
+    text = block('{\n  "msg": "a\\u0026b\\/\\u00e9"\n}\n', '"msg": "${msg}"')
+    folder.write({"a.yaml": text}).run("adopt", ".")
+    assert (folder.run("get", ".", "msg").out, folder["a.yaml"]) == ("a&b/é\n", text)
+    folder.run("check", ".")

@@ -70,7 +70,7 @@ def test_a_config_path_that_kpt_would_not_find(folder, path, more):
 def test_a_subpackage_that_kpt_could_not_render_alone(folder):
     folder.write({"Kptfile": pipeline("configMap: {v: 'true'}"), "s/Kptfile": pipeline("configMap: {v: word}")})
     said = folder.write({"s/a.yaml": f"{WIDGET}k: true {M}\n"}).refuses("check", ".")
-    assert "kpt runs this subpackage without its parent's values" in said
+    assert "kpt runs each mutator without the values of the others" in said
 
 
 @pytest.mark.parametrize(

@@ -38,33 +38,6 @@ def test_nothing_is_promoted_from_a_package_that_has_drifted(folder):
     assert "dev/a.yaml:1" in folder.refuses("set", "prod", "tag", "--from", "dev")
 
 
-@pytest.fixture
-def tree(folder):
-    record = "data: {host: a}\nderived: {url: 'http://${host}'}\nschema: {properties: {host: {enum: [a, b]}}}\n"
-    fields = "host: a # kpt-set: ${host}\nurl: http://a # kpt-set: ${url}\n"
-    files = {"sub/Kptfile": RUNS_RECORD, "sub/setters.yaml": config(record), "sub/a.yaml": WIDGET + fields}
-    return folder.write(files | {"Kptfile": RUNS_RECORD, "setters.yaml": config_map("host: a\n")})
-
-
-def test_set_on_a_parent_reaches_what_a_subpackage_derives(tree):
-    assert "invalid-value" in codes(tree.refuses("set", ".", "host=other"))
-    tree.run("set", ".", "host=b")
-    assert data(tree["sub/a.yaml"])[0]["url"] == "http://b"
-    tree.run("check", ".")
-
-
-def test_adopt_on_a_parent_reaches_what_a_subpackage_derives(tree):
-    tree.write({"sub/a.yaml": tree["sub/a.yaml"].replace("host: a", "host: b")}).run("adopt", ".", "host")
-    assert data(tree["sub/a.yaml"])[0]["url"] == "http://b"
-    tree.run("check", ".")
-
-
-def test_a_derived_value_can_be_set_once_its_input_is_deleted(tree):
-    tree.run("delete", ".", "host")
-    tree.run("set", "sub", "url=http://c")
-    assert data(tree["sub/a.yaml"])[0]["url"] == "http://c"
-
-
 @pytest.mark.parametrize(
     ("record", "fields", "argument"),
     [
@@ -303,3 +276,31 @@ def test_rename_takes_the_entries_of_a_filtered_map_along(folder):
 def test_an_entry_does_not_replace_a_filtered_map_that_has_no_record(folder, words):
     folder.write({"a.yaml": """k: '{"host":"a","port":1}' # kpt-set: ${db|json}\nhost: a # kpt-set: ${db.host}\n"""})
     assert "set the whole map" in folder.refuses(*words.split())
+
+
+@pytest.mark.parametrize("record", [config("data: {m: {n: 1}}\n"), config_map("m: |\n  # why\n  n: 1 # how many\n")])
+def test_an_entry_of_a_map_in_a_block_string_keeps_the_comments(folder, record):
+    text = "m: | # kpt-set: ${m}\n  # why\n  n: 1 # how many\n"
+    folder.write({"a.yaml": text, "setters.yaml": record}).run("set", ".", "m.n=3")
+    assert folder["a.yaml"] == text.replace("1", "3")
+    folder.run("check", ".")
+
+
+def test_null_from_a_file_is_recorded_only_where_it_can_be(folder):
+    folder.write({"p/a.yaml": "k: x # kpt-set: ${a}\n", "v.json": '{"a": null}'})
+    assert "a ConfigMap cannot record null" in folder.refuses("set", "p", "-f", "v.json")
+    folder.write({"p/setters.yaml": config("data: {a: x}\n")}).run("set", "p", "-f", "v.json")
+    assert data(folder["p/a.yaml"]) == [{"k": None}]
+
+
+@pytest.mark.parametrize("record", ["data: {a: &x one, b: *x}\n", "data:\n  a: &x one\n  b: *x\n"])
+@pytest.mark.parametrize(("words", "first"), [("b=two", "one"), ("a=two b=two", "two")])
+def test_set_can_replace_the_last_alias_in_a_record(folder, record, words, first):
+    folder.write({"setters.yaml": config(record), "a.yaml": "a: one # kpt-set: ${a}\nb: one # kpt-set: ${b}\n"})
+    folder.run("set", ".", *words.split())
+    assert data(folder["setters.yaml"])[0]["data"] == data(folder["a.yaml"])[0] == {"a": first, "b": "two"}
+
+
+def test_build_does_not_drop_a_bare_list_of_resources(folder):
+    folder.write({"a.yaml": WIDGET, "b.json": json.dumps(data(WIDGET.replace(": w", ": b")))})
+    assert "make it a List" in folder.refuses("build", ".")

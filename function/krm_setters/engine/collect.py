@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from krm_setters.diagnostics import Failure, error
 from krm_setters.names import Name, NameSet, join_names
+from krm_setters.package.links import links_in
 from krm_setters.package.pipeline import Step
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.package.stack import Stack
@@ -25,15 +26,25 @@ def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
 
 
 def dependents_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
-    """The subpackages' layers that derive from a setter or constrain it. They do that only with their own record."""
+    """The subpackages' layers that make values from a setter or constrain it. They do that with their own record."""
     below = (layer for layer, step in stack.steps.items() if step.folder != snapshot.root)
-    return [layer for layer in below if layer.derives_from(name) or layer.schema.of(name).layers]
+    return [la for la in below if la.derives_from(name) or la.schema.of(name).layers or _looks_up(snapshot, la, name)]
+
+
+def _looks_up(snapshot: Snapshot, layer: Layer, name: Name) -> bool:
+    """Whether the layer sets a field with the setter, and then reads that field, as a checksum does."""
+    if "valuesFrom" not in layer.config.body or not layer.gives(name):
+        return False
+    return NameSet([name]).touches_any(link.start for link in links_in(snapshot, [layer]))
 
 
 def wherever_known(snapshot: Snapshot, stack: Stack, change: Change) -> list[Layer]:
     """The setter's homes, and the subpackages that know it, which may derive other values from it."""
-    knowing = [layer for layer in stack.steps if layer.knows(change.name)]
-    return list(dict.fromkeys([*knowing, *homes_of(snapshot, stack, change.name)]))
+    homes = homes_of(snapshot, stack, change.name)
+    if not change.gives_value and not snapshot.renders_parents_first and any(la.knows(change.name) for la in homes):
+        # An element is added once, after the parent's own, where `set` would record it.
+        return dependents_of(snapshot, stack, change.name) + homes
+    return list(dict.fromkeys([*(layer for layer in stack.steps if layer.knows(change.name)), *homes]))
 
 
 class Given(NamedTuple):
@@ -41,14 +52,14 @@ class Given(NamedTuple):
 
     changes: Sequence[Change] = ()
     config: Config | None = None  # It takes the place of the records.
+    step: Step = Step("")  # The mutator that `config` belongs to.
     route: Route = wherever_known
     only: NameSet | None = None  # With these, what other setters hold in the same field stays, even if it has drifted.
 
 
 def collect(snapshot: Snapshot, given: Given) -> Stack:
     if given.config:
-        step = Step("")
-        return Stack({snapshot.layer_of(step, given.config).extended(given.changes): step})
+        return Stack({snapshot.layer_of(given.step, given.config).extended(given.changes): given.step})
     stack = snapshot.records
     if not given.changes:
         return stack

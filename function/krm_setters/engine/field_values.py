@@ -15,12 +15,12 @@ from krm_setters.markers.filters import Unfit
 from krm_setters.names import Name
 from krm_setters.setters.config import untyped
 from krm_setters.setters.fold import Setting
-from krm_setters.yaml.loading import as_collection, load
+from krm_setters.yaml.loading import as_collection, load, unpacked
 from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.scalars import is_ordinary
 from krm_setters.yaml.slots import is_block_string, is_null
 from krm_setters.yaml.spelling import document
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, is_same
+from krm_setters.yaml.values import UNTYPED, Items, Text, Value, is_same
 
 if TYPE_CHECKING:
     from krm_setters.engine.partial_patterns import KnownValues
@@ -104,7 +104,7 @@ class FieldValues:
                 new = self._whole(field, name, setting, schema.over(declared), old, findings)
             elif field.line:
                 text = self._text(field, settings, old)
-                return Decision(old, old if text == old else text, findings)
+                return Decision(old, old if _is_same_line(field, str(old), text) else text, findings)
             else:
                 new = _scalar(field, self._text(field, settings, old), schema, old, findings)
             if new is not old and not has_errors(finding for _, finding in findings):
@@ -168,18 +168,24 @@ class FieldValues:
     ) -> Value:
         """A list or map as the text of a block string."""
         held = as_collection(str(old))
-        if setting.value is None:
-            if held is None:
-                raise Refusal("type-mismatch", "add and remove need a string that holds a list or map")
+        if setting.value is None and held is None:
+            raise Refusal("type-mismatch", "add and remove need a string that holds a list or map")
+        is_alike = held is not None and (setting.value is None or unpacked(setting.value).kind == held.kind)
+        if setting.edits and is_alike:
             from krm_setters.yaml.updating import update_text
 
             text = update_text(str(old), lambda value: self._collection(field, name, setting, schema, value, findings))
             return old if text == old else Text(text, "|")
-        is_alike = held is not None and isinstance(setting.value, Items | Entries) and held.kind == setting.value.kind
         new = self._collection(field, name, setting, schema, held if held and is_alike else Text(""), findings)
         if held is not None and is_same(held, new):
             return old
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
+
+
+def _is_same_line(field: Field, old: str, new: str) -> bool:
+    from krm_setters.markers.lines import with_one_spelling
+
+    return old == new or with_one_spelling(field.pattern, old) == with_one_spelling(field.pattern, new)
 
 
 def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Findings) -> Value:

@@ -123,9 +123,8 @@ class _Planner:
             try:
                 if field.line:
                     self._lines.append(field)
-                    edits[field.source].append(
-                        (field.slot.node.start_mark.index, field.slot.node.end_mark.index, str(new))
-                    )
+                    node = field.slot.node
+                    edits[field.source].append((node.start_mark.index, node.end_mark.index, str(new).rstrip(" \t")))
                 elif setting and setting.edits:
                     from krm_setters.yaml.updating import update
 

@@ -46,6 +46,8 @@ class _Recorder:
         self.model = value_at(self.row.value, *keys) if self.row else None
         if not self.row and rows.has_entries(self.name):
             self.model = Entries()  # Its entries are marked, so it is a map.
+        elif not self.row and any(holder in rows for holder in holders(self.name)):
+            self.model = editor.data.get(self.name)  # It is an entry of a map that a field holds as text.
         self.findings = Findings()
 
     def record(self) -> list[Diagnostic]:
@@ -76,6 +78,8 @@ class _Recorder:
     def _typed(self) -> Value:
         """The value with the setter's type, and with its text as it was given."""
         value, findings = self.change.value, Findings()
+        if value.kind == "null":
+            return value
         is_also_text = self.row and self.row.name == self.name and any(_is_string(use.held) for use in self.row.uses)
         if isinstance(value, Text) and is_also_text and self.schema.type not in ("array", "object"):
             return string(value)

@@ -16,14 +16,15 @@ def line_fields(string: Field, markers: Sequence[tuple[int, Pattern]]) -> Iterat
     node = string.slot.node
     assert isinstance(node, Scalar)
     source = Source(string.source.name, node.value, "text", holder=(string.source, string.slot))
-    lines, claimed = Lines(node.value), set()
+    lines, claimed = Lines(node.value), set[str]()
     for offset, pattern in markers:
-        texts = lines.matching(pattern)
-        if len(texts) == 1 and texts[0] not in claimed:
-            claimed.add(texts[0])
+        texts = {text: text for text in lines.matching(pattern)} or lines.left_empty(pattern)
+        if len(texts) == 1 and claimed.isdisjoint(texts):
+            claimed.update(texts)
+            ((spelt, text),) = texts.items()
             own = string._replace(source=source, pattern=lines.in_context(pattern), comment=offset, aliases=())
-            for line in lines.by_text[texts[0]]:
-                yield own._replace(slot=Slot(text_node(line.text, line.start)), line=line.number)
+            for line in lines.by_text[spelt]:
+                yield own._replace(slot=Slot(text_node(text, line.start, line.start + len(spelt))), line=line.number)
             continue
         if not texts:
             reason = "no line of the string fits this marker; correct it, or delete it"

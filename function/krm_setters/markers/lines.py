@@ -17,9 +17,9 @@ from krm_setters.yaml.nodes import Collection, Node, Scalar, YamlError, descenda
 from krm_setters.yaml.scalars import is_ordinary, plain_kind
 
 _HOLE = "\0"  # Stands for a placeholder. No marker can hold it.
-_QUOTED = (
-    r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|'[^'\0]*\0[^']*'(?!\w)"""  # An apostrophe opens no quotes, but `-p'x'` does.
-)
+_DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
+# An apostrophe opens no quotes, but `-p'x'` does.
+_QUOTED = _DOUBLE_QUOTED + r"|(?<!\w)'[^']*'|'[^'\0]*\0[^']*'(?!\w)"
 _LINE_BREAK = "[\n\r\v\f\x85\u2028\u2029]"
 
 
@@ -56,6 +56,16 @@ class Lines:
         else:
             candidates = [self._backwards[index][::-1] for index in by_end]
         return [line for line in candidates if agrees(pattern, line, {})]
+
+    def left_empty(self, pattern: Pattern) -> dict[str, str]:
+        """The lines that end before the last value, each with the space that it lacks: `proxy =` for `proxy = ${x}`."""
+        *_, before, after = pattern.literals
+        lead = before.rstrip()
+        if after or lead == before:
+            return {}
+        lines = (self._backwards[index][::-1] for index in _starting_with(self._backwards, lead[::-1]))
+        padded = {line: line + before.removeprefix(lead) for line in lines}
+        return {line: text for line, text in padded.items() if agrees(pattern, text, {pattern.placeholders[-1]: ""})}
 
     def in_context(self, pattern: Pattern) -> Pattern:
         """The pattern for lines of this string, with each placeholder knowing what stands around it."""
@@ -102,6 +112,13 @@ def read_from(context: Context, spelt: str) -> str | None:
     if context != "json-string":
         return spelt
     return str(json.loads(f'"{spelt}"')) if _is_json(f'"{spelt}"') else None
+
+
+def with_one_spelling(pattern: Pattern, line: str) -> str:
+    """The line with its strings escaped alike, if it is JSON: Go writes & as \\u0026, and Python é as \\u00e9."""
+    if all(placeholder.context != "json-string" for placeholder in pattern.placeholders):
+        return line
+    return re.sub(_DOUBLE_QUOTED, lambda found: json.dumps(read_from("json-string", found[0][1:-1]) or found[0]), line)
 
 
 def breaks_json(pattern: Pattern, texts: Mapping[Placeholder, str], old: str, new: str) -> bool:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from krm_setters.diagnostics import Diagnostic, error, has_errors, reading, warning
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, warning
 from krm_setters.engine.collect import Given
 from krm_setters.engine.outcome import Outcome
 from krm_setters.kube.resources import ANNOTATIONS, LOCAL_CONFIG, Document
@@ -18,7 +18,7 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Resource, Source, file_place
 from krm_setters.yaml.edits import splice
 from krm_setters.yaml.loading import load
-from krm_setters.yaml.nodes import parse, text_at
+from krm_setters.yaml.nodes import Sequence, parse, text_at, texts_in
 from krm_setters.yaml.updating import without_final_break
 from krm_setters.yaml.values import identity
 
@@ -112,7 +112,11 @@ def _deployable(source: Source) -> Iterator[_Deployable]:
 
 
 def _is_deployable(document: Document) -> bool:
-    resource = document.resource
+    resource, node = document.resource, document.node
+    if isinstance(node, Sequence) and any(all(texts_in(item, ("apiVersion", "kind"))) for item in node.children):
+        raise Failure(
+            error("no-match", "a bare list of resources cannot be deployed; make it a List", document.place())
+        )
     is_local = any(text_at(document.node, *ANNOTATIONS, key) not in ("", "false") for key in LOCAL_CONFIG)
     # One that has a name and only half of its type is a slip, and must not be left out in silence.
     is_resource = sum(map(bool, (resource.api_version, resource.kind, resource.name))) >= 2

@@ -7,7 +7,7 @@ from krm_setters.engine.collect import Given
 from krm_setters.engine.field_values import takes_entries
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
-from krm_setters.names import join_name
+from krm_setters.names import join_name, join_names
 from krm_setters.operations.apply import apply
 from krm_setters.package.files import is_inside
 from krm_setters.package.kpt_agreement import disagreements_with_kpt
@@ -27,7 +27,7 @@ def check(snapshot: Snapshot, given: Given) -> Outcome:
         if is_on_disk:
             outcome.diagnostics += disagreements_with_kpt(index.snapshot)
     if is_on_disk and not given.changes and not has_errors(outcome.diagnostics):
-        outcome.diagnostics += [found for part in snapshot.parts for found in _failing_alone(part)]
+        outcome.diagnostics += [found for index in applied.indexes for found in _one_at_a_time(index)]
     return outcome
 
 
@@ -40,10 +40,22 @@ def _unreached(index: Index) -> Iterator[Diagnostic]:
                 yield error("missing-value", f"the setter {join_name(name)!r} {problem}", field.place, name)
 
 
-def _failing_alone(snapshot: Snapshot) -> Iterator[Diagnostic]:
-    """The errors of each subpackage by itself, since kpt shows it nothing of its parent's."""
-    for folder in sorted({step.folder for step in snapshot.steps if step.kptfile} - {snapshot.root}):
-        alone = snapshot.subset((s for name, s in snapshot.sources.items() if is_inside(name, folder)), folder)
-        for found in apply(alone, Given()).diagnostics:
-            if found.severity == "error":
-                yield found._replace(message=f"kpt runs this subpackage without its parent's values: {found.message}")
+def _one_at_a_time(index: Index) -> Iterator[Diagnostic]:
+    """What goes wrong when the mutators run as in kpt: each by itself, and shown nothing above its own package."""
+    snapshot = index.snapshot
+    for layer, step in index.stack.steps.items():
+        if not step.kptfile or (len(index.layers) == 1 and step.folder == snapshot.root):
+            continue
+        shown = snapshot.subset(
+            (s for name, s in snapshot.sources.items() if is_inside(name, step.folder)), step.folder
+        )
+        alone = apply(shown, Given(config=layer.config, step=step))
+        how = "kpt runs each mutator without the values of the others"
+        yield from (d._replace(message=f"{how}: {d.message}") for d in alone.diagnostics if d.severity == "error")
+        for field, _, _ in alone.changes:
+            givers = {index.giver(name, index.reaching(field), takes_entries(field)) for name in field.pattern.names}
+            if givers == {layer}:
+                message = (
+                    f"{how}, and would change this field; record its inputs beside {join_names(field.pattern.names)}"
+                )
+                yield error("not-rendered", message, field.place, *field.pattern.names)

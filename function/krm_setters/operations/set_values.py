@@ -63,11 +63,20 @@ def promote(
     follow = {c.name for la in layers for c in la.changes if c.pattern and all(map(named.touches, c.pattern.names))}
     changes = [Change(n, "overwrite", survey.value_of(n), Origin("argument")) for n in names if n not in follow]
     checks = survey.outcome()
+    indexes = [resolve(part, Given(), ()) for part in snapshot.parts]
     for name in names:
+        checks.diagnostics += [found for index in indexes for found in _looked_up(name, index)]
         if drifted := survey.drifted_field(name):
             message = f"this field does not hold the recorded {join_name(name)!r}; `adopt` or `apply` there first"
             checks.diagnostics.append(error("values-differ", message, drifted.place, name))
     return Outcome.joined([checks, set_values(snapshot, changes, image, in_all)])
+
+
+def _looked_up(name: Name, index: Index) -> Iterator[Diagnostic]:
+    setting = index.setting(name, index.layers)
+    if setting and setting.origin.kind == "look-up":
+        message = f"{join_name(name)} is looked up, and a record would stop it from following its source; leave it out"
+        yield error("invalid-value", message, setting.origin.place)
 
 
 def _is_setter(name: Name, index: Index, rows: Rows) -> bool:

@@ -1,7 +1,7 @@
 """Edits a package's own documents, such as a Kptfile, with the comments and layout there intact."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from krm_setters.diagnostics import Failure, error, reading
 from krm_setters.kube.resources import LOCAL_CONFIG, Document, documents_in
@@ -10,8 +10,9 @@ from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Source
 from krm_setters.yaml.edits import Edit, layouts_in, splice
 from krm_setters.yaml.loading import load_with_comments, require_value
-from krm_setters.yaml.nodes import Alias, Collection, Node, YamlError, descendants
+from krm_setters.yaml.nodes import Alias, Collection, Node, Scalar, YamlError, descendants
 from krm_setters.yaml.paths import Path
+from krm_setters.yaml.slots import skip
 from krm_setters.yaml.spelling import document as document_text
 from krm_setters.yaml.updating import update
 from krm_setters.yaml.values import Entries, Items, Value, entries_at, from_data, items_at, string
@@ -25,7 +26,7 @@ def edit_document(document: Document, change: Callable[[Entries], object]) -> So
         change(value)
         edits = update(text, document.slot, value, layouts_in(text))
         _refuse_shared(document.node, edits)
-        source = document.source.with_text(splice(text, edits))
+        source = document.source.with_text(splice(text, [*edits, *_without_spare_anchors(text, document.node, edits)]))
         nodes = (new.node for new in documents_in(source) if new.resource.address == document.resource.address)
         if edits:
             require_value(next(nodes, None), value, edits[0][0])
@@ -38,6 +39,19 @@ def _refuse_shared(root: Node, edits: list[Edit]) -> None:
         start, end = target.start_mark.index, target.end_mark.index
         if isinstance(target, Collection) and any(start < edit[0] < end for edit in edits):
             raise YamlError("anchor", f"this would change what the aliases of &{target.anchor} hold too", start)
+
+
+def _without_spare_anchors(text: str, root: Node, edits: list[Edit]) -> Iterator[Edit]:
+    """Removes the anchor of each scalar whose last alias is replaced, since a record refuses an unused one."""
+
+    def is_replaced(node: Node) -> bool:
+        return any(start <= node.start_mark.index < end for start, end, _ in edits)
+
+    aliases = [node for node in descendants(root) if isinstance(node, Alias)]
+    for target in {alias.target for alias in aliases} - {alias.target for alias in aliases if not is_replaced(alias)}:
+        if isinstance(target, Scalar) and not is_replaced(target):
+            start = text.index("&", target.start_mark.index)
+            yield start, skip(r"[^\s,\]}]+ *", text, start), ""
 
 
 def map_at(root: Entries, path: Path) -> Entries:

@@ -55,5 +55,5 @@ def whole_documents(source: Source) -> Iterator[Document]:
 def only_metadata(document: Document) -> Document:
     """A document without the rest of its tree, which takes thirty times the room of its text."""
     if not isinstance(document.node, Mapping) or not (metadata := lookup(document.node, "metadata")):
-        return document._replace(slot=Slot(text_node("", 0)))
-    return document._replace(slot=Slot(document.node.with_children([text_node("metadata", 0), metadata])))
+        return document._replace(slot=Slot(text_node("")))
+    return document._replace(slot=Slot(document.node.with_children([text_node("metadata"), metadata])))

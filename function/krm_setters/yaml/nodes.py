@@ -103,9 +103,9 @@ class Mapping(Collection):
 Node = Scalar | Alias | Mapping | Sequence
 
 
-def text_node(text: str, start: int) -> Scalar:
+def text_node(text: str, start: int = 0, end: int = 0) -> Scalar:
     """A node for a piece of text that is not YAML."""
-    start_mark, end_mark = (yaml.Mark("", offset, 0, 0, None, 0) for offset in (start, start + len(text)))
+    start_mark, end_mark = (yaml.Mark("", offset, 0, 0, None, 0) for offset in (start, end))
     return cast("Scalar", yaml.ScalarEvent(None, None, (False, False), text, start_mark, end_mark, '"'))
 
 
