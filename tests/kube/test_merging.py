@@ -117,3 +117,8 @@ def test_a_block_string_holds_a_map_as_text(folder):
     assert filtered(text, "v+={b: 2}").out == text + "  b: 2\n"
     folder.write({"setters.yaml": config("data: {v: {c: [d]}}\n"), "a.yaml": text}).run("apply", ".")
     assert folder["a.yaml"] == f"k: | {M}\n  c:\n  - d\n"
+
+
+@pytest.mark.parametrize(("change", "left"), [("v-={c: 0}", [{"c": "1.10"}]), ("v+={c: 0}", [{"c": "1.10"}, {"c": 0}])])
+def test_an_element_is_typed_like_itself_and_not_like_the_first(change, left):
+    assert data(filtered('k: [{c: "1.10"}, {c: 0}] # kpt-set: ${v}\n', change).out) == [{"k": left}]

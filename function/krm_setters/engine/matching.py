@@ -19,7 +19,7 @@ from krm_setters.names import Name
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Collection, Scalar, Sequence
 from krm_setters.yaml.slots import Slot
-from krm_setters.yaml.values import Entries, Items, Text, Value, identity, scalar_value, string
+from krm_setters.yaml.values import Entries, Items, Value, identity, scalar_value, string, texts_of
 
 
 class Wanted(NamedTuple):
@@ -128,13 +128,5 @@ def _why_no_line_marker(pattern: Pattern, line: str, lines: Lines, values: Mappi
 def _likeness(value: Value) -> Hashable:
     """Equal for values with the same texts, whatever their types and the order of a list's own elements."""
     if isinstance(value, Items):
-        return "array", frozenset(Counter(map(_texts, value)).items())
-    return _texts(value)
-
-
-def _texts(value: Value) -> Hashable:
-    if isinstance(value, Text):
-        return str(value)
-    if isinstance(value, Items):
-        return tuple(map(_texts, value))
-    return frozenset((key, _texts(item)) for key, item in value.items())
+        return "array", frozenset(Counter(map(texts_of, value)).items())
+    return texts_of(value)

@@ -10,7 +10,7 @@ from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.paths import Path
 from krm_setters.yaml.scalars import BOOLEANS, is_ambiguous, is_ordinary, plain_kind, quoted
 from krm_setters.yaml.spelling import display
-from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, identity, items_at, string, value_at
+from krm_setters.yaml.values import UNTYPED, Entries, Items, Text, Value, identity, items_at, string, texts_of, value_at
 
 Findings = list[tuple[Path, Diagnostic]]  # Each with its path inside the value, and no place yet.
 
@@ -140,16 +140,16 @@ def _held_collection(value: Text, wanted: str | None, old: Value | None) -> Item
 
 
 def _element_models(old: Items) -> Callable[[Value], Value | None]:
-    """A new element is typed like an old one with its text, or else like the first of its shape."""
+    """A new element is typed like an old one with its texts, or else like the first of its shape."""
     firsts = {type(item): item for item in reversed(old)}
     # One that is no string wins, so that a list that has both 1 and "1" keeps both.
-    scalars = sorted((item for item in old if isinstance(item, Text)), key=lambda item: item.kind != "string")
-    by_text = {str(item): item for item in scalars}
-    is_mixed = len({item.kind == "string" for item in scalars}) > 1
+    by_texts = {texts_of(item): item for item in sorted(old, key=lambda item: item.kind != "string")}
+    collections = {identity(item): item for item in old if not isinstance(item, Text)}
+    is_mixed = len({item.kind == "string" for item in old if isinstance(item, Text)}) > 1
 
     def model_for(element: Value) -> Value | None:
-        if isinstance(element, Text) and element in by_text:
-            return by_text[element]
+        if (twin := by_texts.get(texts_of(element))) is not None:
+            return twin if isinstance(twin, Text) else collections.get(identity(element), twin)
         if isinstance(element, Text) and is_mixed and element.style != UNTYPED:
             return None
         return firsts.get(type(element), value_at(old, 0))

@@ -102,6 +102,15 @@ def identity(value: Value) -> Hashable:
     return frozenset((str(key), identity(item)) for key, item in value.items())
 
 
+def texts_of(value: Value) -> Hashable:
+    """Equal for values with the same texts, whatever their types."""
+    if isinstance(value, Text):
+        return str(value)
+    if isinstance(value, Items):
+        return tuple(map(texts_of, value))
+    return frozenset((key, texts_of(item)) for key, item in value.items())
+
+
 def is_same(left: Value, right: Value) -> bool:
     """Whether writing one over the other would change nothing. A number's spelling counts: 1.1 is not 1.10."""
     if isinstance(left, Text) and isinstance(right, Text):
