@@ -76,8 +76,8 @@ def _validate(index: Index) -> None:
 
 def _selection(snapshot: Snapshot, stack: Stack, layer: Layer) -> Selection:
     step, packages, found = stack.steps[layer], snapshot.kptfiles.keys(), Selection()
-    for source in snapshot.covered:
-        if snapshot.scan(source).fields and (source.shape != "file" or is_inside(source.name, step.folder)):
+    for source in snapshot.below(step.folder):
+        if source.name not in snapshot.context and snapshot.scan(source).fields:
             found.update((source.name, d.resource.address) for d in snapshot.heads(source) if step.sees(d, packages))
     return found
 

@@ -9,7 +9,6 @@ from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
 from krm_setters.names import join_name, join_names
 from krm_setters.operations.apply import apply
-from krm_setters.package.files import is_inside
 from krm_setters.package.kpt_agreement import disagreements_with_kpt
 from krm_setters.package.snapshot import Snapshot
 
@@ -46,10 +45,7 @@ def _one_at_a_time(index: Index) -> Iterator[Diagnostic]:
     for layer, step in index.stack.steps.items():
         if not step.kptfile or (len(index.layers) == 1 and step.folder == snapshot.root):
             continue
-        shown = snapshot.subset(
-            (s for name, s in snapshot.sources.items() if is_inside(name, step.folder)), step.folder
-        )
-        alone = apply(shown, Given(config=layer.config, step=step))
+        alone = apply(snapshot.subset(snapshot.below(step.folder), step.folder), Given(config=layer.config, step=step))
         how = "kpt runs each mutator without the values of the others"
         yield from (d._replace(message=f"{how}: {d.message}") for d in alone.diagnostics if d.severity == "error")
         for field, _, _ in alone.changes:

@@ -68,6 +68,22 @@ class Files:
         """The sources whose markers count."""
         return [source for name, source in self.sources.items() if name not in self.context]
 
+    def below(self, folder: str) -> list[Source]:
+        """The sources that may have resources in a folder. An item of a ResourceList may be from any."""
+        return self._by_folder["" if self.is_resource_list else folder]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[Source]]:
+        found = defaultdict(list)
+        for name, source in self.sources.items():
+            for folder in folders_of(name):
+                found[folder].append(source)
+        return found
+
+    @cached_property
+    def is_resource_list(self) -> bool:
+        return not any(source.shape == "file" for source in self.sources.values())
+
     def scan(self, source: Source) -> Scan:
         return self._scans.get(source) or self._scans.setdefault(source, scan(source))
 
@@ -120,9 +136,9 @@ class Files:
                 self._documents[source] = list(documents_in(source))
         return self._documents[source]
 
-    def mentioning(self, words: Set[str]) -> Iterator[Document]:
+    def mentioning(self, words: Set[str], folder: str) -> Iterator[Document]:
         """The resources of the sources that hold one of the words. A file with no marker need not be YAML at all."""
-        for source in self.sources.values():
+        for source in self.below(folder):
             if len(words) > _MOST_WORDS or any(word in source.text for word in words):
                 with suppress(Failure):
                     yield from self.documents(source)

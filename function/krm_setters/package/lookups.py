@@ -136,7 +136,7 @@ class _Lookups:
         references = [_FACTS_REFERENCE, *(_config_map_reference(entry) for entry in entries if value_at(entry, _REF))]
         references += filter(None, (entries_at(item, "resourceRef") for item in items))
         found: dict[str, list[Document]] = {_word(reference): [] for reference in references}
-        for document in filter(self._is_shown, self.files.mentioning(found.keys())):
+        for document in filter(self._is_shown, self.files.mentioning(found.keys(), self.step.folder)):
             for word in found.keys() & {document.resource.name, document.resource.kind, ""}:
                 found[word].append(document)
         return found

@@ -32,10 +32,6 @@ class Snapshot(Files):
     """Nothing is worked out until it is asked for, and nothing twice."""
 
     @cached_property
-    def is_resource_list(self) -> bool:
-        return not any(source.shape == "file" for source in self.sources.values())
-
-    @cached_property
     def root(self) -> str:
         """The top folder. `kpt fn render` names each item's package by its absolute path."""
         if not self.is_resource_list:
