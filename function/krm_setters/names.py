@@ -52,8 +52,12 @@ class NameSet:
         """Whether the name is one of these, or a map around one."""
         return name in self._with_holders
 
+    def covers(self, name: Name) -> bool:
+        """Whether the name is one of these, or an entry of one."""
+        return not self.names.isdisjoint(prefixes(name))
+
     def touches(self, name: Name) -> bool:
-        return name in self._with_holders or not self.names.isdisjoint(holders(name))
+        return self.holds(name) or self.covers(name)
 
     def touches_any(self, names: Iterable[Name]) -> bool:
         return bool(self.names) and any(map(self.touches, names))

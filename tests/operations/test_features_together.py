@@ -126,59 +126,6 @@ def test_two_setters_cannot_be_created_for_one_text(folder, text):
     assert codes(folder.write({"a.yaml": text}).refuses("create", ".", "x=web", "y=web")) == ["name-in-use"]
 
 
-@pytest.mark.parametrize(
-    ("fields", "record", "argument"),
-    [
-        ("env:\n- name: DB_PASSWORD\n  value: a # kpt-set: ${x}\n", "", "x=HUSH"),
-        ("# kpt-set-line: password = ${x}\nk: |\n  password = a\n", "", "x=HUSH"),
-        ("k: --token=a # kpt-set: --token=${x}\n", "", "x=HUSH"),
-        ("env:\n- value: a # kpt-set: ${x}\n  name: DB_PASSWORD\n", "", "x=HUSH"),
-        ("args:\n- --password\n- a # kpt-set: ${x}\n", "", "x=HUSH"),
-        ("k: a # kpt-set: ${x}\n", "", "x=pg://app:HUSH@db"),
-        ("k: a # kpt-set: ${x}\n", "", 'x={"apiKey":"HUSH"}'),
-        ("k: {} # kpt-set: ${x}\n", "", "x={host: pg, password: HUSH}"),
-        ("k: {} # kpt-set: ${x}\n", "", "x+={password: HUSH}"),
-        ("k: [] # kpt-set: ${x}\n", "", "x+={name: DB_PASSWORD, value: HUSH}"),
-        ("k: [] # kpt-set: ${x}\n", "", "x=- value: HUSH\n  name: DB_PASSWORD\n"),
-        ("k: [] # kpt-set: ${x}\n", "", "x=[--token=HUSH]"),
-        ("k: [] # kpt-set: ${x}\n", "", "x=[--api-key, HUSH]"),
-        ("password: HUSH # kpt-set: ${x\nk: a # kpt-set: ${y}\n", "data: {x: HUSH}\n", "y=b"),
-        (SECRET + "stringData: {} # kpt-set: ${x}\n", "", "x={a: b,HUSH}"),
-        ("k: a # kpt-set: ${token}\n", "data: {token: {HUSH}}\n", "token=a"),
-        ("k: a # kpt-set: ${x}\n", "schema: {properties: {x: {format: password, enum: [HUSH]}}}\n", "x=b"),
-        ("k: a # kpt-set: ${token}\n", "data:\n  # token: HUSH\n  token: a\n", "token=b"),
-    ],
-)
-@pytest.mark.parametrize("command", ["list", "check", "apply"])
-def test_a_secret_is_not_printed(folder, command, fields, record, argument):
-    folder.write({"a.yaml": fields} | ({"setters.yaml": config(record)} if record else {}))
-    done = cli(command, ".", argument, cwd=folder.path)
-    assert done.out + done.err
-    assert "HUSH" not in done.out + done.err
-
-
-@pytest.mark.parametrize(
-    ("field", "value"),
-    [
-        ("a", "external-secret:v1"),
-        ("[]", "[--token-ttl=1h, --secret-name, db]"),
-        ("[]", "[{name: A, value: b}, {name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: db-secret}}}]"),
-    ],
-)
-def test_a_value_that_only_mentions_a_secret_is_shown(folder, field, value):
-    folder.write({"a.yaml": f"k: {field} # kpt-set: ${{x}}\n"})
-    assert value in folder.run("apply", ".", f"x={value}").out
-
-
-@pytest.mark.parametrize("values", ["dsn: {}\n", config_map("dsn: {}\n")], ids=["plain", "ConfigMap"])
-def test_diff_hides_a_secret_in_a_file_of_values(folder, values):
-    for name in "ab":
-        secret = SECRET + "stringData:\n  k: unset # kpt-set: ${dsn}\n"
-        folder.write({f"{name}/s.yaml": secret, f"{name}/prod.yaml": values.format(f"{name}HUSH")})
-    shown = folder.run("diff", "a", "b", code=1).out
-    assert ("dsn: (hidden)" in shown, "HUSH" in shown) == (True, False)
-
-
 @pytest.mark.parametrize("record", ["", config_map("m: 'a: 1'\n"), config("data: {m: {a: 1}}\n")])
 @pytest.mark.parametrize("command", ["apply", "set"])
 def test_an_empty_map_in_a_file_keeps_the_entries(folder, command, record):

@@ -1,5 +1,6 @@
 """The index by setter: each one's value and origin, and what its fields hold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
@@ -109,7 +110,8 @@ class Rows(dict[Name, Row]):
 def unknown_setters(snapshot: Snapshot, names: list[Name], known: Iterable[Name]) -> list[Diagnostic]:
     """An error for each name, with the markers that are ignored, since one of them may be the reason."""
     errors, texts = [], list(map(join_name, known))
-    for number, name in enumerate(map(join_name, names)):
+    # What follows an `=` is a value that was typed by mistake, and may be a secret.
+    for number, name in enumerate(re.sub("(?s)=.*", "=...", join_name(name)) for name in names):
         hint = did_you_mean(name, texts) if number < MOST_SUGGESTIONS else ""
         errors.append(
             error("unknown-setter", f"there is no setter {name!r}{hint or '; `krm-setters create` makes one'}")

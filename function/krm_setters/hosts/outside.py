@@ -13,6 +13,7 @@ from krm_setters.kube.resources import documents_in
 from krm_setters.package.pipeline import only_config
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
+from krm_setters.secrets.locating import is_secret_word
 from krm_setters.setters.changes import Change, Origin, argument
 from krm_setters.setters.config import OPERATIONS, Config
 from krm_setters.setters.values_file import changes_in
@@ -64,6 +65,9 @@ def read_environment(prefix: str, variables: Mapping[str, str]) -> Iterator[Chan
 
 
 def read_file_value(name: str, path: str) -> Change:
+    if is_secret_word(name) and path != "-" and not os.path.exists(path):
+        # The secret itself may have been typed there.
+        raise Failure(error("io", f"--set-file takes the name of a file, and the one for {name} does not exist"))
     return argument(name, "assign", _read(path).text)
 
 

@@ -6,22 +6,23 @@ A run often cannot see the Secret itself: kpt shows a subpackage none of its par
 import re
 from collections.abc import Iterator
 
-from krm_setters.diagnostics import HIDDEN
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name
 from krm_setters.secrets.locating import has_secret_word, holds_a_secret, is_secret_word
 from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
-from krm_setters.yaml.slots import Slot
+from krm_setters.yaml.slots import Slot, line_end, line_start
 
+SWITCHES = ("true", "false")
 _LOOK_BACK = 300  # Characters before a value in which its key is sought.
 _KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
+_KEY_BEFORE = r"""(?<![\w-])([\w-]+)[ \t"':=>]+\Z"""  # In any syntax: `token: `, `--token `, `<token>`, `'token' => '`.
 _NAME = r"""name: *["']?([\w.-]+)["']?"""
 _GAP = r"(?:,| *(?:#.*)?\r?\n)\s*"  # Between two entries.
 _NAME_BEFORE, _NAME_AFTER = rf"{_NAME}{_GAP}\Z", _GAP + _NAME
 _FLAG_BEFORE = rf"""--([\w-]+)["']?{_GAP}(?:- +)?"""
 _NAMED_VALUES = (rf"{_NAME}{_GAP}value:", rf"value:[^{{}},\n]*+{_GAP}{_NAME}", r"(?<![\w-])--([\w-]+)[,\s]")
-_AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&")
+_AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&", "<", ")")
 
 
 def told_by(pattern: Pattern) -> Iterator[Name]:
@@ -31,13 +32,18 @@ def told_by(pattern: Pattern) -> Iterator[Name]:
         before += literal
         user = before.rpartition("://")[2] if "://" in before else ""
         is_in_url = user.endswith(":") and "/" not in user and after.startswith("@")
-        key = literal and re.search(rf"""{_KEY}["']?\Z""", literal[-_LOOK_BACK:])
+        key = literal and re.search(_KEY_BEFORE, literal[-_LOOK_BACK:])
         has_secret_key = key and is_secret_word(key[1]) and after[:1] in _AFTER_A_VALUE
         if is_secret_word(placeholder.name[-1]) or is_in_url or has_secret_key:
             yield placeholder.name
 
 
-def key_of(text: str, slot: Slot) -> str:
+def has_secret_key(text: str, slot: Slot) -> bool:
+    """Whether a value is called something like `password`. A switch, as `automountServiceAccountToken` is, is not."""
+    return is_secret_word(_key_of(text, slot)) and not (isinstance(slot.node, Scalar) and slot.node.value in SWITCHES)
+
+
+def _key_of(text: str, slot: Slot) -> str:
     """What a value is called: its key, the `name` beside a `value` as in `env`, or the flag before an argument."""
     step = slot.path[-1]
     if isinstance(step, str) and step != "value":
@@ -70,6 +76,21 @@ def _names_a_secret(text: str) -> bool:
     return any(map(is_secret_word, found))
 
 
+def lines_around(text: str, offset: int) -> tuple[str, str, str]:
+    """The line at an offset, between the one before it and the one after it."""
+    start, end = line_start(text, offset), line_end(text, offset)
+    following = text.find("\n", end) + 1 or len(text)
+    before = text[line_start(text, max(start - 1, 0)) : start].rstrip()
+    return before, text[start:end], text[following : line_end(text, following)]
+
+
+def is_named_by_neighbour(field: Field) -> bool:
+    """Whether a line of a string is the `value` of a `name`, or the argument of a flag, on the line above or below."""
+    before, own, after = lines_around(field.source.text, field.slot.node.start_mark.index)
+    pairs = ((before, own), (own, after)) if "value" in own else ((before, own),)
+    return any(is_telling("\n".join(pair)) and not any(map(is_telling, pair)) for pair in pairs)
+
+
 def holds_secret_entries(field: Field) -> bool:
     """Whether a marked list or map holds a Secret, or an entry such as `password`."""
     node = field.slot.node
@@ -79,7 +100,7 @@ def holds_secret_entries(field: Field) -> bool:
     return holds_a_secret(text) or any(map(is_secret_word, keys))
 
 
-def without_keyed_secrets(comment: str) -> str:
-    """A comment up to the first key such as `password:`, since what follows may be an old one."""
-    key = next((found for found in re.finditer(rf"{_KEY}(?=\S)", comment) if is_secret_word(found[1])), None)
-    return comment[: key.end()] + HIDDEN if key else comment
+def keyed_secret_in(comment: str) -> int | None:
+    """Where the text after a comment's first key such as `password:` starts. It may be an old one."""
+    keys = re.finditer(rf"""{_KEY}(?=\S)(?!["']?\$\{{)""", comment)
+    return next((found.end() for found in keys if is_secret_word(found[1])), None)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 
@@ -16,12 +17,23 @@ from krm_setters.names import Name, NameSet
 from krm_setters.package.links import Link, links_in, spread
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Place, Source
-from krm_setters.secrets.clues import holds_secret_entries, is_telling, key_of, told_by, without_keyed_secrets
+from krm_setters.secrets.clues import (
+    SWITCHES,
+    has_secret_key,
+    holds_secret_entries,
+    is_named_by_neighbour,
+    is_telling,
+    keyed_secret_in,
+    lines_around,
+    told_by,
+)
 from krm_setters.secrets.locating import is_secret_word, may_have_secrets, scalars_in, secret_slots
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.nodes import Scalar
-from krm_setters.yaml.slots import Slot, line_end, line_start
-from krm_setters.yaml.values import Entries, scalars_of
+from krm_setters.yaml.loading import load, unpacked
+from krm_setters.yaml.nodes import Scalar, YamlError
+from krm_setters.yaml.slots import Slot, line_end
+from krm_setters.yaml.spelling import display
+from krm_setters.yaml.values import Entries, Value, scalars_of
 
 _SHORTEST_PASSWORD = 6  # A shorter text, such as `prod`, stands in other values by chance.
 _LONGEST_SHOWN = 1000
@@ -53,7 +65,8 @@ class Secrets:
     def in_comment(self, comment: str) -> str:
         """A comment without the words that hold a secret, or that follow a key such as `password:`."""
         comment = re.sub(r"\S+", lambda word: HIDDEN if self._holds_text(word[0]) else word[0], comment)
-        comment = without_keyed_secrets(comment)
+        if (start := keyed_secret_in(comment)) is not None:
+            comment = comment[:start] + HIDDEN
         return HIDDEN if comment and self._holds_text(comment) else comment
 
     @cached_property
@@ -62,13 +75,14 @@ class Secrets:
         problems = (problem for found in self.scans.values() for problem in found.diagnostics)
         if self._is_cut_short or any(snapshot.records.broken for snapshot in self.snapshots):
             return True
+        if any(problem.code == "bad-config" for layer in self.layers for problem in layer.problems):
+            return True
         return any(problem.severity == "error" or self._is_beside_a_secret(problem.place) for problem in problems)
 
     def _is_beside_a_secret(self, place: Place | None) -> bool:
         if not place or not place.path or place.offset is None:
             return False
-        text = place.source.text
-        return self.is_in_a_secret(place) or is_telling(text[line_start(text, place.offset) : place.offset])
+        return self.is_in_a_secret(place) or is_telling("\n".join(lines_around(place.source.text, place.offset)))
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -104,12 +118,13 @@ class Secrets:
 
     @cached_property
     def names(self) -> NameSet:
-        """The setters that are secret, those that went into them, and those that are made from any of these."""
-        return spread(self._own.names, [*self._links, *self._enclosures()]) if self._own.names else self._own
+        """The setters whose values are not printed: the secret ones, and the lists and maps that hold a secret."""
+        seeds = [*self._own.names, *self._holders()]
+        return spread(seeds, [*self._links, *self._enclosures()]) if seeds else NameSet()
 
     @cached_property
     def _own(self) -> NameSet:
-        """Those that are secret in themselves, and not only because a secret went into them."""
+        """Those that are secret in themselves, and those that went into them."""
         seeds = set(self._seeds())
         return spread(seeds, (Link(end, start) for start, end in self._links)) if seeds else NameSet()
 
@@ -127,15 +142,22 @@ class Secrets:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
         nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
         patterns = [pattern for pattern in self._by_pattern if self.names.touches_any(pattern.names)]
-        nodes += [field.slot.node for pattern in patterns for field in self._by_pattern[pattern]]
-        changes = (change for layer in self.layers for change in layer.changes if not change.pattern)
+        made_from_one = spread(self._own.names, self._links) if patterns else NameSet()
+        texts: list[str] = []
+        for field in (field for pattern in patterns for field in self._by_pattern[pattern]):
+            if any(map(made_from_one.covers, field.pattern.names)):
+                nodes.append(field.slot.node)
+            elif field.pattern.sole_name:
+                with suppress(YamlError):
+                    texts += _secret_parts(field.pattern.sole_name, load(field.slot.node), made_from_one)
         # A whole ConfigMap that is read for its checksum holds the secret, but the rest of it is not one.
-        values = [change.value for change in changes if self._own.touches(change.name)] if self._own.names else []
-        texts = [scalar.value for node in nodes for scalar in scalars_in(node)]
-        texts += [str(text) for value in values for _, text in scalars_of(value)]
+        for change in (change for layer in self.layers for change in layer.changes if not change.pattern):
+            if self.names.touches(change.name):
+                texts += _secret_parts(change.name, change.value, self._own)
+        texts += [scalar.value for node in nodes for scalar in scalars_in(node)]
         texts += filter(None, map(from_base64, texts[:]))
         # A field that holds its own pattern holds no value.
-        return {line.strip() for text in texts for line in text.splitlines()} - {"", *map(str, patterns)}
+        return {line.strip() for text in texts for line in text.splitlines()} - {"", *SWITCHES, *map(str, patterns)}
 
     @cached_property
     def _holds_text(self) -> Callable[[str], bool]:
@@ -163,13 +185,12 @@ class Secrets:
     def _seeds(self) -> Iterator[Name]:
         for pattern, fields in self._by_pattern.items():
             yield from told_by(pattern)
-            if pattern.sole_name and any(map(is_secret_word, {key_of(f.source.text, f.slot) for f in fields})):
+            if pattern.sole_name and any(has_secret_key(field.source.text, field.slot) for field in fields):
                 yield pattern.sole_name
+            if pattern.is_line and any(map(is_named_by_neighbour, fields)):
+                yield from pattern.names
         for field in [field for field in self.fields if field.source in self._suspects or field.source.holder]:
             if self.is_in_a_secret(_value_place(field)):
-                yield from field.pattern.names
-        for field in self._collections:
-            if holds_secret_entries(field):
                 yield from field.pattern.names
         for layer in self.layers:
             yield from layer.schema.passwords()
@@ -181,6 +202,13 @@ class Secrets:
                 if change.pattern:
                     yield from told_by(change.pattern)
 
+    def _holders(self) -> Iterator[Name]:
+        """The lists and maps with a secret among their entries, in a field or as they are given."""
+        yield from (name for field in self._collections if holds_secret_entries(field) for name in field.pattern.names)
+        names = {field.pattern.sole_name for field in self._collections}
+        changes = (change for layer in self.layers for change in layer.changes if change.name in names)
+        yield from (change.name for change in changes if is_telling(display(change.value)))
+
     def _enclosures(self) -> Iterator[Link]:
         """Links from the setters inside a marked list or map to its own, since printing that prints them."""
         holders = {field.id: field for field in self._collections}
@@ -188,6 +216,17 @@ class Secrets:
         for field in (field for field in self.fields if field.source.name in sources):
             for holder in filter(None, map(holders.get, field.id.enclosing())):
                 yield from (Link(name, outer) for name in field.pattern.names for outer in holder.pattern.names)
+
+
+def _secret_parts(name: Name, value: Value, secret: NameSet) -> Iterator[str]:
+    """All texts of a secret setter's value. Of any other, only the secret entries: a map's `host` is not one."""
+    if not secret.covers(name):
+        with suppress(YamlError):
+            value = unpacked(value)
+    for path, text in scalars_of(value):
+        keys = tuple(step for step in path if isinstance(step, str))
+        if secret.covers(name + keys) or any(map(is_secret_word, keys)):
+            yield str(text)
 
 
 def abridged(text: str) -> str:

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from krm_setters.places import Source
 from krm_setters.yaml.nodes import Alias, Mapping, Node, Scalar, YamlError, descendants, parse, resolved, text_at
-from krm_setters.yaml.slots import Slot, child_slots
+from krm_setters.yaml.slots import Slot, child_slots, is_empty
 
 _SECRET_KEYS = ("apikey", "accesskey", "secretkey", "privatekey")
 _SECRET_WORDS = ("password", "passwd", "passphrase", "token", "secret", "credentials", *_SECRET_KEYS)
 _OPEN_IN_A_SECRET = ("apiVersion", "kind", "metadata", "type", "immutable")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # A copy of the whole resource.
 _NAMES_A_SECRET = r"""kind\W{0,4}: *\W{0,4}Secret(List)?\b"""
-_URL_PASSWORD = r"://[^/\s:@]*:(?!\$)[^/\s@]+@"  # A `$` starts a placeholder or a variable.
+_URL_PASSWORD = r"://[^/\s:@]*:(?!\$|\d+/)[^\s@]{1,2000}@"  # Not a placeholder, and not a port before a path.
 _CLUE = f"{_NAMES_A_SECRET}|secretGenerator"
 _IN_EVERY_CLUE = "ecret"  # One quick search for it rules out both `Secret` and `secretGenerator`.
 
@@ -74,7 +74,8 @@ def _secret_slots(text: str, slot: Slot, is_patch: bool, is_secret: bool = False
 
 
 def scalars_in(root: Node) -> Iterator[Scalar]:
-    """The scalars of a value, less its keys."""
-    keys = {key for node in descendants(root) if isinstance(node, Mapping) for key in node.children[::2]}
+    """The scalars of a value, less its keys. A key with no value counts, since `{x}` may lack its quotes."""
+    maps = (node.children for node in descendants(root) if isinstance(node, Mapping))
+    keys = {key for own in maps for key, value in zip(own[::2], own[1::2], strict=True) if not is_empty(value)}
     targets = (resolved(node) for node in descendants(root) if node not in keys)
     return (node for node in targets if isinstance(node, Scalar))

@@ -13,7 +13,7 @@ from krm_setters.markers.fields import Field
 from krm_setters.markers.scanning import UNMARKED
 from krm_setters.names import Name, NameSet, split_name
 from krm_setters.places import Resource, Source
-from krm_setters.secrets.clues import is_telling, key_of
+from krm_setters.secrets.clues import has_secret_key, is_telling, keyed_secret_in
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.secrets.locating import is_secret_word, scalars_in
 from krm_setters.setters.config import OPERATIONS, Config
@@ -32,6 +32,7 @@ from krm_setters.yaml.slots import (
 
 Span = tuple[int, int]
 _SHORT = 4  # A secret shorter than this is hidden only where it stands as a word.
+_COMMENT = r"(?<!\S)#[^\r\n]*"
 _PLAIN_MARKER = r"#\s*kpt-set\s*:\s*\$\{[^}]*\}\s*"
 _EXAMPLES = frozenset(("default", "enum", "example"))
 
@@ -51,7 +52,7 @@ class Masker:
     def masked(self, source: Source) -> str:
         """The text with secrets hidden. The line count stays, so that the hunks of a diff align."""
         text, position = source.text, 0
-        spans = [*self._known_texts(text), self._withheld.get(source, (0, 0))]
+        spans = [*self._known_texts(text), *_commented_out(text), self._withheld.get(source, (0, 0))]
         spans += [span for slot in self._slots(source) for span in _value_spans(text, slot)]
         pieces: list[str] = []
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -100,7 +101,10 @@ class Masker:
         if not isinstance(slot.node, Scalar) or not slot.path:
             return False
         value = slot.node.value
-        if is_secret_word(key_of(document.source.text, slot)) or is_telling(value):
+        if has_secret_key(document.source.text, slot) or is_telling(value):
+            return True
+        # A volume's `secret` only names one.
+        if "volumes" not in slot.path and any(is_secret_word(str(step)) for step in slot.path[:-1]):
             return True
         if self._secrets.names.touches(_as_setter(document.resource, slot.path)):
             return True
@@ -112,6 +116,12 @@ class Masker:
             if self._has_secrets and slot.path[0] == "schema" and not _EXAMPLES.isdisjoint(slot.path):
                 return True
         return False
+
+
+def _commented_out(text: str) -> Iterator[Span]:
+    for comment in re.finditer(_COMMENT, text):
+        if (start := keyed_secret_in(comment[0])) is not None:
+            yield comment.start() + start, comment.end()
 
 
 def _place_name(resource: Resource, path: Path) -> Name:
@@ -133,7 +143,7 @@ def _value_spans(text: str, slot: Slot) -> Iterator[Span]:
         yield start, content_end(text, node)
     end = slot.node.end_mark.index
     end = end if (is_block(slot.node) or is_block_string(slot.node)) and starts_line(text, end) else line_end(text, end)
-    for found in re.compile(r"(?<!\S)#[^\r\n]*").finditer(text, (slot.key or slot.node).start_mark.index, end):
+    for found in re.compile(_COMMENT).finditer(text, (slot.key or slot.node).start_mark.index, end):
         if not re.fullmatch(_PLAIN_MARKER, found[0]):
             yield found.start() + 1, found.end()
 
