@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from krm_setters.diagnostics import Failure, error
-from krm_setters.names import Name, NameSet, join_names
+from krm_setters.names import Name, NameSet, holders, join_names
 from krm_setters.package.links import links_in
 from krm_setters.package.pipeline import Step
 from krm_setters.package.snapshot import Snapshot
@@ -18,11 +18,13 @@ Route = Callable[[Snapshot, Stack, Change], list[Layer]]  # The layers that a va
 
 
 def homes_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:
-    """The package's own layers that know the name, or else its last one, without selectors if possible."""
+    """The package's layers that know the name or its map, or else its last one, without selectors if possible."""
     own = stack.layers_of(snapshot.root)
     own = [layer for layer in own if layer.config.document] or own
     seeing_all = [layer for layer in own if not stack.steps[layer].has_selectors]
-    return [layer for layer in own if layer.knows(name)] or (seeing_all or own)[-1:]
+    maps = (holder for holder in holders(name) if holder in snapshot.collection_names)
+    knowing = ([layer for layer in own if layer.knows(known)] for known in (name, *maps))
+    return next(filter(None, knowing), (seeing_all or own)[-1:])
 
 
 def dependents_of(snapshot: Snapshot, stack: Stack, name: Name) -> list[Layer]:

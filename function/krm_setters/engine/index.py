@@ -11,7 +11,7 @@ from krm_setters.package.files import folders_of
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.package.stack import Stack
 from krm_setters.setters.changes import Change, Origin
-from krm_setters.setters.fold import Setting, fold
+from krm_setters.setters.fold import Setting, fold, readable
 from krm_setters.setters.layer import Layer
 from krm_setters.setters.schema import with_defaults
 from krm_setters.yaml.paths import Path
@@ -101,5 +101,9 @@ class Index:
             if (layer, position) in self._computed:
                 computed = self._computed[layer, position]
                 yield from (part for part in computed if is_within(name, part.name) or is_within(part.name, name))
-            elif not change.pattern:
+            elif change.pattern:
+                continue
+            elif len(change.name) > len(name) and change.gives_value and change.name in self.snapshot.collection_names:
+                yield change._replace(value=readable(change.value))  # Its own field says what this entry's text is.
+            else:
                 yield change

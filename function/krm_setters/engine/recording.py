@@ -55,16 +55,15 @@ class _Recorder:
             return []
         if self.change.gives_value:
             self._forget_merges()
-            if self.row and self.row.name != self.name:
-                self._start_from_fields(self.row)
-            value, old = self._typed(), self.editor.data.get(self.name)
+            section = self._section_for_entry(self.row) if self.row and self.row.name != self.name else self.editor.data
+            value, old = self._typed(), section.get(self.name)
             if self.change.verb == "assign" and isinstance(old, Entries) and isinstance(value, Entries):
                 value = overlay(old, value)
             if value.kind == "null" and not self.editor.has_merges:
                 self.findings.append(
                     ((), error("invalid-value", "a ConfigMap cannot record null; use an ApplySetters"))
                 )
-            self.editor.data.put(self.name, value, self.schema)
+            section.put(self.name, value, self.schema)
         else:
             self._record_merge()
         uses = sorted(self.row.uses, key=lambda use: use.agrees) if self.row else []
@@ -93,6 +92,13 @@ class _Recorder:
                 return Text(str(value))
         return string(value) if isinstance(value, Text) else value
 
+    def _section_for_entry(self, row: Row) -> Section:
+        """Where an entry of a map goes: to `add` if each field has a map of its own, and otherwise to `data`."""
+        if any(use.is_merged for use in row.uses) and self.editor.has_merges and not row.has_one_value:
+            return self.editor.add
+        self._start_from_fields(row)
+        return self.editor.data
+
     def _start_from_fields(self, row: Row) -> None:
         """Records a list or map as its fields hold it, unless something gives it a value."""
         if row.name in self.started:
@@ -104,7 +110,7 @@ class _Recorder:
             return
         if row.value is None and row.name != self.name and all(use.field.pattern.has_filters for use in row.uses):
             self.editor.data.put(row.name, Entries())
-        elif row.value is None or not all(use.agrees for use in row.uses):
+        elif row.value is None or not row.has_one_value:
             self.findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
         else:
             self.editor.data.put(row.name, fit(row.value, UNKNOWN, None, []))

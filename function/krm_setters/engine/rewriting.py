@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors
 from krm_setters.engine.collect import Given
+from krm_setters.engine.drift import new_drift
 from krm_setters.engine.outcome import Outcome
-from krm_setters.engine.plan import plan
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.rows import Rows, unknown_setters
 from krm_setters.engine.splicing import Edits
@@ -116,7 +116,4 @@ class Rewriter:
         if setting and not (self.renaming.new and self.renaming.covers(self.renaming.new)):
             message = f"{join_name(old)!r} is part of a value that is given whole; change it there"
             yield error("name-in-use", message, setting.origin.place)
-        drifted = {field.id for field, _, _ in plan(self.index, self.snapshot.fields).changes}
-        for field, _, _ in plan(index, after.fields).changes:
-            if field.id not in drifted:
-                yield error("conflict", "after this, `apply` would change this field", field.place)
+        yield from new_drift(self.index, index)

@@ -40,6 +40,7 @@ class Use(NamedTuple):
     is_explained: bool  # Whether the whole field is what its setters make of it.
     giver: Layer | None
     origin: Origin | None
+    is_merged: bool  # Whether only `add` and `remove` reach it, so that the rest of its value is its own.
 
 
 class Row(NamedTuple):
@@ -66,6 +67,12 @@ class Row(NamedTuple):
     def is_map(self) -> bool:
         """Whether the dotted names below this setter are its entries."""
         return self.type == "object" or self.is_whole_map
+
+    @property
+    def has_one_value(self) -> bool:
+        """Whether all its fields hold one value, and that is the value which reaches them."""
+        values = {likeness(use.expected) for use in self.uses}
+        return self.value is not None and len(values) <= 1 and all(use.agrees for use in self.uses)
 
     def texts(self) -> str:
         values = {id(value): value for value in (self.value, *(use.held for use in self.uses)) if value is not None}
@@ -157,9 +164,12 @@ class _Reader:
         value = in_fields if first is None else values[first]
         uses = []
         for field, own, reach in zip(fields, held, reaches, strict=True):
-            expected = values.get(reach, None if settings else value)
-            origin = settings[reach].origin if reach in settings else None
-            uses.append(Use(field, own, expected, *self._agreement(name, field, own, expected), givers[reach], origin))
+            expected, setting = values.get(reach, None if settings else value), settings.get(reach)
+            is_merged = setting is not None and setting.value is None
+            if setting and is_merged and field.pattern.sole_name:
+                expected = _typed(setting, declared, index.snapshot.types.of(field).over(declared), own)
+            agreement = self._agreement(name, field, own, expected)
+            uses.append(Use(field, own, expected, *agreement, givers[reach], setting and setting.origin, is_merged))
         kind = _TYPE_NAMES.get(declared.type or (value.kind if value is not None else ""), "str")
         giver = None if first is None else givers[first]
         package = index.stack.steps[giver].folder if giver else index.snapshot.root

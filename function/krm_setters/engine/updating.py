@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
 from krm_setters.engine.collect import Given, collect
+from krm_setters.engine.drift import drifted
 from krm_setters.engine.field_values import takes_entries
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
@@ -73,15 +74,15 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
     index = resolve(after, Given())
     yield from index.stack.problems
     yield from (problem for problem in index.problems if problem.severity == "error" and _concerns(problem, reached))
-    drifted: list[Field] = []
-    for field, _, _ in plan(index, after.fields).changes:
+    left: list[Field] = []
+    for field in drifted(index).values():
         recorded = after.records.setter_at(field)
         if recorded and named.touches(recorded) and not reached.touches_any(field.pattern.names):
             message = f"this value is itself marked, and would be set back; set {join_names(field.pattern.names)}"
             yield error("invalid-value", message, field.place)
         else:
-            drifted.append(field)
-    if not drifted:
+            left.append(field)
+    if not left:
         return
     fields = _fields_of(after, reached)
     for field, _, _ in plan(resolve(after, Given(only=reached), fields), fields).changes:
@@ -89,12 +90,12 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
             "the next `apply` would undo this, since other values, such as a `remove` or a subpackage's, bear on it"
         )
         yield error("conflict", message, field.place, *field.pattern.names)
-    earlier = {field.id for field, _, _ in plan(resolve(before, Given()), before.fields).changes}
-    for field in drifted:
+    earlier = drifted(resolve(before, Given()))
+    for field in left:
         if field.id not in earlier and not reached.touches_any(field.pattern.names):
             message = f"{join_names(field.pattern.names)} holds the same value, through an alias or as a part of it"
             yield error("conflict", f"{message}; set that too", field.place, *field.pattern.names)
-    others = {name: field for field in reversed(drifted) for name in field.pattern.names if not reached.touches(name)}
+    others = {name: field for field in reversed(left) for name in field.pattern.names if not reached.touches(name)}
     if others:
         message = f"fields of other setters have drifted, and were left so: {join_names(sorted(others))}; see `check`"
         yield warning("drift", message, others[min(others)].place)
@@ -105,9 +106,9 @@ def _edits_undone(outcome: Outcome, rows: Rows, changes: Sequence[Change]) -> It
     partly_given = [rows.whole_map_around(c.name) or (None if c.gives_value else rows.get(c.name)) for c in changes]
     derived = [row for row in rows.values() if row.origin and row.origin.kind == "derived"]
     recorded = {row.name: row for row in (*partly_given, *derived) if row and row.origin}
-    drifted = {use.field.id for row in recorded.values() for use in row.uses if not use.agrees}
+    edited = {use.field.id for row in recorded.values() for use in row.uses if not use.agrees}
     for field, _, _ in outcome.changes:
-        if field.id in drifted:
+        if field.id in edited:
             yield warning("drift", "this field had drifted, and now follows the record again", field.place)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from krm_setters.diagnostics import Diagnostic, error, has_errors
 from krm_setters.engine.collect import Given, dependents_of, homes_of
+from krm_setters.engine.drift import drifted
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
-from krm_setters.engine.plan import plan
 from krm_setters.engine.resolve import resolve
 from krm_setters.engine.rows import Row, Rows, Use, likeness, unknown_setters
 from krm_setters.engine.survey import Survey
@@ -18,6 +18,7 @@ from krm_setters.package.pipeline import Step
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.package.stack import Stack
 from krm_setters.setters.changes import Change, Origin
+from krm_setters.setters.config import untyped
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.loading import unpacked
 from krm_setters.yaml.values import Text
@@ -51,6 +52,8 @@ def _adopt_in(index: Index, rows: Rows, wanted: NameSet, image: str | None) -> O
             held = uses[0].held
             assert held is not None
             value = held if isinstance(row.value, Text) else unpacked(held)
+            if not uses[0].field.pattern.sole_name:
+                value = untyped(value)  # A part of a string says nothing of its type.
             changes.append(Change(row.name, "overwrite", value, Origin("argument", uses[0].field.place)))
             if giver:
                 givers[changes[-1].origin] = index.stack.steps[giver]
@@ -78,6 +81,10 @@ def _edited_uses(row: Row) -> dict[Layer | None, list[Use]]:
         is_new = not use.agrees or (not row.origin and use.held is not None and use.held.kind != "null")
         if is_new and not is_computed and row.name in use.field.pattern.readable_names:
             edited[use.giver].append(use)
+    # A whole value would replace what the other fields have besides their `add`, so they must hold it too.
+    for use in row.uses:
+        if use.is_merged and use.agrees and use.giver in edited and use.field.pattern.sole_name:
+            edited[use.giver].append(use)
     return edited
 
 
@@ -97,16 +104,12 @@ def _no_single_value(name: Name, uses: list[Use]) -> Iterator[Diagnostic]:
 def _not_adopted(index: Index, outcome: Outcome, wanted: NameSet) -> Iterator[Diagnostic]:
     """Refuses to overwrite an edit, or to leave one for `apply` to undo."""
     after = index.snapshot.with_sources(outcome.edited.values())
-    edited = {field.id: field for field, _, _ in plan(index, index.snapshot.fields).changes}
-    left = [
-        a.field
-        for a in plan(resolve(after, Given()), after.fields).changes
-        if wanted.touches_any(a.field.pattern.names)
-    ]
+    edited = drifted(index)
+    left = [field for field in drifted(resolve(after, Given())).values() if wanted.touches_any(field.pattern.names)]
     for field in filter(None, (edited.get(field.id) for field in (*(a.field for a in outcome.changes), *left))):
         names = join_names(field.pattern.names)
         message = (
-            f"this edit of {names} cannot be adopted: the value is derived, looked up, filtered or has defaults, or the"
-            " pattern has no single reading. `set` what it is made from, or `apply` to undo the edit"
+            f"this edit of {names} cannot be adopted: the value is derived, looked up, filtered, has defaults or is"
+            " changed by another edit, or the pattern has no single reading. `set` the values, or `apply` to undo it"
         )
         yield error("invalid-value", message, field.place, *field.pattern.names)

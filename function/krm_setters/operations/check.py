@@ -26,6 +26,7 @@ def check(snapshot: Snapshot, given: Given) -> Outcome:
         if is_on_disk:
             outcome.diagnostics += disagreements_with_kpt(index.snapshot)
     if is_on_disk and not given.changes and not has_errors(outcome.diagnostics):
+        outcome.diagnostics += [found for index in applied.indexes for found in _duplicates(index.snapshot)]
         outcome.diagnostics += [found for index in applied.indexes for found in _one_at_a_time(index)]
     return outcome
 
@@ -37,6 +38,14 @@ def _unreached(index: Index) -> Iterator[Diagnostic]:
                 is_elsewhere = index.setting(name, index.layers, takes_entries(field))
                 problem = "has a value, but none that reaches this resource" if is_elsewhere else "has no value"
                 yield error("missing-value", f"the setter {join_name(name)!r} {problem}", field.place, name)
+
+
+def _duplicates(snapshot: Snapshot) -> Iterator[Diagnostic]:
+    """What `add` leaves under kpt if the mutator is not shown the CRD, which says when two elements are the same."""
+    for field in snapshot.fields:
+        for index in snapshot.types.duplicates(field):
+            message = "this repeats the key of an earlier element; delete one, and let the mutator see the CRD"
+            yield error("duplicate-element", message, field.place._replace(path=(*field.path, index)))
 
 
 def _one_at_a_time(index: Index) -> Iterator[Diagnostic]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Set
 
 from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, reading, warning
 from krm_setters.engine.collect import Given, homes_of
+from krm_setters.engine.drift import new_drift
+from krm_setters.engine.index import Index
 from krm_setters.engine.marking import Marking, Scope, documents_to_mark
 from krm_setters.engine.matching import Wanted
 from krm_setters.engine.outcome import Outcome
@@ -18,6 +20,7 @@ from krm_setters.package.editing import map_at, new_record
 from krm_setters.package.record_editor import RecordEditor, edit_records
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.setters.config import untyped
+from krm_setters.setters.layer import Layer
 from krm_setters.yaml.loading import load, unpacked
 from krm_setters.yaml.nodes import YamlError
 from krm_setters.yaml.queries import select
@@ -42,7 +45,8 @@ def create(
     if snapshot.is_repository:
         packages = ", ".join(part.root for part in snapshot.parts if part.root in snapshot.packages)
         raise Failure(error("io", f"this folder is no package, so it cannot record a value; give one of {packages}"))
-    rows = Rows(resolve(snapshot, Given()))
+    before = resolve(snapshot, Given())
+    rows = Rows(before)
     wanted = {
         name: _wanted(name, _value_in_field(snapshot, name, scope) if value is None else value, type_)
         for name, value in values.items()
@@ -59,18 +63,23 @@ def create(
         reasons = ("no-match", "not-marked")
         outcome.diagnostics = [d._replace(severity="error") if d.code in reasons else d for d in outcome.diagnostics]
     own = snapshot.records.layers_of(snapshot.root)
-    new = {name: value for name, value in marking.found.items() if not any(layer.gives(name) for layer in own)}
+    recorded = {name for name in marking.found if any(layer.gives(name) for layer in own)}
+    # A map is not recorded just because some of its entries are.
+    recorded -= {name for name, value in marking.found.items() if value.kind == "object" and name not in rows}
+    new = {name: value for name, value in marking.found.items() if name not in recorded}
     after = snapshot.with_sources(outcome.edited.values())
     if records and new and not has_errors(outcome.diagnostics):
         after = _recorded(after.with_sources(new_record(after, after.root, image)), new, type_)
-        outcome.diagnostics += _unselected(after, new.keys())
-    outcome.indexes.append(resolve(after, Given(), ()))
+    index = resolve(after, Given())
+    if records and not has_errors(outcome.diagnostics):
+        outcome.diagnostics += [*_unselected(index, new.keys()), *new_drift(before, index)]
+    outcome.indexes.append(index)
     outcome.edited = after.changed_from(snapshot)
     return outcome
 
 
 def _recorded(snapshot: Snapshot, values: Mapping[Name, Value], type_: str | None) -> Snapshot:
-    homes = {name: homes_of(snapshot, snapshot.records, name) for name in values}
+    homes = {name: _homes(snapshot, name) for name in values}
 
     def write(record: RecordEditor) -> None:
         for name in (name for name in values if record.layer in homes[name]):
@@ -81,9 +90,19 @@ def _recorded(snapshot: Snapshot, values: Mapping[Name, Value], type_: str | Non
     return edit_records(snapshot, snapshot.records.layers_of(snapshot.root), write)
 
 
-def _unselected(snapshot: Snapshot, names: Set[Name]) -> Iterator[Diagnostic]:
+def _homes(snapshot: Snapshot, name: Name) -> list[Layer]:
+    """The records for a new setter. If the usual one has selectors, those whose mutators are shown its fields."""
+    stack = snapshot.records
+    homes = homes_of(snapshot, stack, name)
+    if not all(stack.steps[layer].has_selectors for layer in homes):
+        return homes
     index = resolve(snapshot, Given(), ())
-    for field in snapshot.fields:
+    reach = {layer for field in snapshot.fields if name in field.pattern.names for layer in index.reaching(field)}
+    return [layer for layer in stack.layers_of(snapshot.root) if layer in reach] or homes
+
+
+def _unselected(index: Index, names: Set[Name]) -> Iterator[Diagnostic]:
+    for field in index.snapshot.fields:
         for name in sorted(names & set(field.pattern.names)):
             if not index.setting(name, index.reaching(field)):
                 message = f"the mutator that records {join_name(name)!r} has selectors that leave this resource out"

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 from krm_setters.diagnostics import Diagnostic, Failure, error, reading
 from krm_setters.kube.admitting import unreadable_scalars
 from krm_setters.kube.fitting import NOUNS, Findings, fit
+from krm_setters.kube.identity import repeated_elements
 from krm_setters.kube.resources import documents_in
 from krm_setters.kube.schemas import OpenApi, Schema, builtin_schema, custom_schema
 from krm_setters.markers.fields import Field
 from krm_setters.package.files import Files
 from krm_setters.places import Resource, Source
+from krm_setters.yaml.loading import load
+from krm_setters.yaml.nodes import Sequence
 from krm_setters.yaml.paths import Path, show_path
 from krm_setters.yaml.values import Text, Value, entries_at, is_same, items_at, string_at, to_data
 
@@ -51,6 +54,15 @@ class FieldTypes:
             for _, finding in own or self._violations_at(field.owner, path, new, old):
                 findings.append(((), finding._replace(message=f"at its alias {show_path(path)}: {finding.message}")))
         return findings
+
+    def duplicates(self, field: Field) -> list[int]:
+        """The elements of a custom resource's list that repeat a key of its CRD. The API server refuses those."""
+        if not isinstance(field.slot.node, Sequence):
+            return []
+        schema = self.of(field)
+        if field.owner[:2] not in self._definitions:
+            return []
+        return [index for index, _ in repeated_elements(items_at(load(field.slot.node)), schema)]
 
     def _violations_at(self, resource: Resource, path: Path, new: Value, old: Value) -> Findings:
         schema = self._of_kind(resource).at(*path)

@@ -28,8 +28,9 @@ from krm_setters.secrets.clues import (
     told_by,
 )
 from krm_setters.secrets.locating import is_secret_word, may_have_secrets, scalars_in, secret_slots
+from krm_setters.setters.fold import readable
 from krm_setters.setters.layer import Layer
-from krm_setters.yaml.loading import load, unpacked
+from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Scalar, YamlError
 from krm_setters.yaml.slots import Slot, line_end
 from krm_setters.yaml.spelling import display
@@ -220,10 +221,7 @@ class Secrets:
 
 def _secret_parts(name: Name, value: Value, secret: NameSet) -> Iterator[str]:
     """All texts of a secret setter's value. Of any other, only the secret entries: a map's `host` is not one."""
-    if not secret.covers(name):
-        with suppress(YamlError):
-            value = unpacked(value)
-    for path, text in scalars_of(value):
+    for path, text in scalars_of(value if secret.covers(name) else readable(value)):
         keys = tuple(step for step in path if isinstance(step, str))
         if secret.covers(name + keys) or any(map(is_secret_word, keys)):
             yield str(text)

@@ -74,11 +74,12 @@ def seen_from(name: Name, change: Change) -> Change | None:
 
 def as_map(value: Value | None) -> Entries | None:
     """The map that a value is, or that its text holds."""
-    held = None if value is None else _readable(value)
+    held = None if value is None else readable(value)
     return held if isinstance(held, Entries) else None
 
 
-def _readable(value: Value) -> Value:
+def readable(value: Value) -> Value:
+    """The list or map that a text holds, or else the value as it is."""
     with suppress(YamlError):  # The field that the text is for reports this.
         return unpacked(value)
     return value
@@ -89,7 +90,7 @@ def _takes_away(change: Change, name: Name) -> bool:
     keys = name[len(change.name) :]
     if not keys or change.verb in ("assign", "add"):
         return False
-    value = _readable(change.value)
+    value = readable(change.value)
     if change.verb == "overwrite":
         return isinstance(value, Entries)
     for key in keys:
