@@ -107,7 +107,7 @@ class Result:
     def field_changes(self) -> Iterator[FieldChange]:
         for field, value, old in self._outcome.changes:
             place, names = field.place, field.pattern.names
-            is_secret = self._secrets.hides(names, change_text(old, value)) or self._secrets.is_in_a_secret(place)
+            is_secret = self._secrets.hides(names, change_text(old, value)) or self._secrets.data.holds(place)
             yield FieldChange(place, names, None if is_secret else old, None if is_secret else value, is_secret)
 
     def differences(self) -> list["Difference"]:

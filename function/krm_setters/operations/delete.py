@@ -59,7 +59,7 @@ def _exposures(rewriter: Rewriter) -> Iterator[Diagnostic]:
         return
     patterns = [(c.pattern, c.origin.place) for layer in index.layers for c in layer.changes if c.pattern]
     for field in index.snapshot.fields:
-        if not secrets.is_in_a_secret(field.place) and not all(map(renaming.covers, field.pattern.names)):
+        if not secrets.data.holds(field.place) and not all(map(renaming.covers, field.pattern.names)):
             patterns.append((field.pattern, field.place))
     for pattern, place in patterns:
         if any(map(renaming.covers, pattern.names)):

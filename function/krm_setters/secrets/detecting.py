@@ -1,12 +1,10 @@
 """Which setters and texts are secret."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate
 
 from krm_setters.diagnostics import HIDDEN, Diagnostic
 from krm_setters.markers.fields import Field
@@ -27,12 +25,11 @@ from krm_setters.secrets.clues import (
     lines_around,
     told_by,
 )
-from krm_setters.secrets.locating import is_secret_word, may_have_secrets, scalars_in, secret_slots
+from krm_setters.secrets.locating import SecretData, is_secret_word, may_have_secrets, scalars_in
 from krm_setters.setters.fold import readable
 from krm_setters.setters.layer import Layer
 from krm_setters.yaml.loading import load
 from krm_setters.yaml.nodes import Scalar, YamlError
-from krm_setters.yaml.slots import Slot, line_end
 from krm_setters.yaml.spelling import display
 from krm_setters.yaml.values import Entries, Value, scalars_of
 
@@ -46,8 +43,7 @@ class Secrets:
         """`layers` are those of the run. The snapshots' own records count too."""
         self.snapshots = list(dict.fromkeys(part for snapshot in snapshots for part in snapshot.parts))
         self._own_layers, self._is_cut_short = list(layers), hides_all
-        self._slots: dict[Source, list[Slot]] = {}
-        self._spans: dict[Source, tuple[list[int], list[int]]] = {}
+        self.data = SecretData()
 
     def including(self, snapshots: Iterable[Snapshot]) -> "Secrets":
         return Secrets([*self.snapshots, *snapshots], self._own_layers, self._is_cut_short)
@@ -55,7 +51,7 @@ class Secrets:
     def redact(self, diagnostic: Diagnostic) -> Diagnostic:
         """The diagnostic as it may be printed."""
         value, place = diagnostic.value, diagnostic.place
-        if value and (self.hides(diagnostic.setters, value) or (place and self.is_in_a_secret(place))):
+        if value and (self.hides(diagnostic.setters, value) or (place and self.data.holds(place))):
             return diagnostic._replace(value=HIDDEN)
         return diagnostic._replace(value=abridged(value)) if len(value) > _LONGEST_SHOWN else diagnostic
 
@@ -83,7 +79,7 @@ class Secrets:
     def _is_beside_a_secret(self, place: Place | None) -> bool:
         if not place or not place.path or place.offset is None:
             return False
-        return self.is_in_a_secret(place) or is_telling("\n".join(lines_around(place.source.text, place.offset)))
+        return self.data.holds(place) or is_telling("\n".join(lines_around(place.source.text, place.offset)))
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -133,15 +129,10 @@ class Secrets:
     def _links(self) -> list[Link]:
         return list(links_in(self.snapshots[0], self.layers))
 
-    def slots_in(self, source: Source) -> list[Slot]:
-        if source not in self._slots:
-            self._slots[source] = secret_slots(source)
-        return self._slots[source]
-
     @cached_property
     def texts(self) -> set[str]:
         """Each line of each secret value, whether it is recorded, stands in a field, or is the data of a Secret."""
-        nodes = [slot.node for source in self._suspects for slot in self.slots_in(source)]
+        nodes = [slot.node for source in self._suspects for slot in self.data.slots_in(source)]
         patterns = [pattern for pattern in self._by_pattern if self.names.touches_any(pattern.names)]
         made_from_one = spread(self._own.names, self._links) if patterns else NameSet()
         texts: list[str] = []
@@ -171,18 +162,6 @@ class Secrets:
         matcher = AhoCorasick(sought)
         return lambda text: bool(matcher.find_matches_as_indexes(text.translate(_QUOTING)))
 
-    def is_in_a_secret(self, place: Place) -> bool:
-        source, offset = place.source, place.offset
-        if offset is not None and self.slots_in(source):
-            if source not in self._spans:
-                spans = sorted(_span(source.text, slot) for slot in self.slots_in(source))
-                self._spans[source] = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
-            starts, ends = self._spans[source]
-            if (index := bisect_right(starts, offset)) and offset < ends[index - 1]:
-                return True
-        holder = source.holder
-        return bool(holder and self.is_in_a_secret(Place(holder[0], holder[1].node.start_mark.index)))
-
     def _seeds(self) -> Iterator[Name]:
         for pattern, fields in self._by_pattern.items():
             yield from told_by(pattern)
@@ -191,13 +170,13 @@ class Secrets:
             if pattern.is_line and any(map(is_named_by_neighbour, fields)):
                 yield from pattern.names
         for field in [field for field in self.fields if field.source in self._suspects or field.source.holder]:
-            if self.is_in_a_secret(_value_place(field)):
+            if self.data.holds(_value_place(field)):
                 yield from field.pattern.names
         for layer in self.layers:
             yield from layer.schema.passwords()
             for change in layer.changes:
                 origin, is_frame = change.origin, isinstance(change.value, Entries) and not change.value
-                is_read_from_one = origin.read_from and self.is_in_a_secret(origin.read_from)
+                is_read_from_one = origin.read_from and self.data.holds(origin.read_from)
                 if origin.is_secret or is_read_from_one or (is_secret_word(change.name[-1]) and not is_frame):
                     yield change.name
                 if change.pattern:
@@ -233,11 +212,3 @@ def abridged(text: str) -> str:
 
 def _value_place(field: Field) -> Place:
     return Place(field.source, field.slot.node.start_mark.index)
-
-
-def _span(text: str, slot: Slot) -> tuple[int, int]:
-    """From a value's key to the end of the comment beside it."""
-    node = slot.node
-    is_on_one_line = isinstance(node, Scalar) and node.end_mark.line == node.start_mark.line and not slot.in_flow
-    end = line_end(text, node.end_mark.index) if is_on_one_line else node.end_mark.index
-    return (slot.key or node).start_mark.index, end

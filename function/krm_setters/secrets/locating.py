@@ -1,12 +1,15 @@
 """Finds the data of Secrets in a source, wherever they are nested, and tells a secret by its name."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import accumulate
 
-from krm_setters.places import Source
+from krm_setters.places import Place, Source
 from krm_setters.yaml.nodes import Alias, Mapping, Node, Scalar, YamlError, descendants, parse, resolved, text_at
-from krm_setters.yaml.slots import Slot, child_slots, is_empty
+from krm_setters.yaml.slots import Slot, child_slots, is_empty, line_end
 
 _SECRET_KEYS = ("apikey", "accesskey", "secretkey", "privatekey")
 _SECRET_WORDS = ("password", "passwd", "passphrase", "token", "secret", "credentials", *_SECRET_KEYS)
@@ -44,7 +47,35 @@ def may_have_secrets(source: Source) -> bool:
     return "stringData" in text or bool(source.holder) or (_IN_EVERY_CLUE in text and bool(re.search(_CLUE, text)))
 
 
-def secret_slots(source: Source) -> list[Slot]:
+class SecretData:
+    """Where the data of Secrets stand. Each source is searched once."""
+
+    def __init__(self) -> None:
+        self.slots_in = cache(_data_slots)
+        self._spans: dict[Source, tuple[list[int], list[int]]] = {}
+
+    def holds(self, place: Place) -> bool:
+        source, offset = place.source, place.offset
+        if offset is not None and self.slots_in(source):
+            if source not in self._spans:
+                spans = sorted(_span(source.text, slot) for slot in self.slots_in(source))
+                self._spans[source] = [start for start, _ in spans], list(accumulate((end for _, end in spans), max))
+            starts, ends = self._spans[source]
+            if (index := bisect_right(starts, offset)) and offset < ends[index - 1]:
+                return True
+        holder = source.holder
+        return bool(holder and self.holds(Place(holder[0], holder[1].node.start_mark.index)))
+
+
+def _span(text: str, slot: Slot) -> tuple[int, int]:
+    """From a value's key to the end of the comment beside it."""
+    node = slot.node
+    is_on_one_line = isinstance(node, Scalar) and node.end_mark.line == node.start_mark.line and not slot.in_flow
+    end = line_end(text, node.end_mark.index) if is_on_one_line else node.end_mark.index
+    return (slot.key or node).start_mark.index, end
+
+
+def _data_slots(source: Source) -> list[Slot]:
     """The values that are the data of a Secret, and the anchored values that their aliases stand for."""
     found: list[Slot] = []
     if may_have_secrets(source):

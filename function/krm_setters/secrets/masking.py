@@ -69,7 +69,7 @@ class Masker:
 
     def _slots(self, source: Source) -> Iterator[Slot]:
         secrets = self._secrets
-        yield from secrets.slots_in(source)
+        yield from secrets.data.slots_in(source)
         for field in self._secret_fields(source):
             # A line of a literal block stands in the file as it is, and so is among the known texts.
             is_spelt_out = field.line and not field.marker_source.holder and _is_literal(field.source)
