@@ -47,7 +47,7 @@ RECORDS = {
         f"k: {{l: [b]}} {M}\n",
         "set . 'v+={l: [a]}'",
         "conflict",
-        "would undo this",
+        "would give this field another value",
     ),
     "the old name would keep its value": (
         config_map("v: '{a: x}'\n"),

@@ -27,6 +27,22 @@ def test_diff_sees_each_field_that_an_add_reaches(folder):
     assert copies(folder).run("diff", "x", "y").out == ""
     folder.write({"y/app.yaml": LABELLED.replace("app: b", "app: other")})
     assert "app: other" in folder.run("diff", "x", "y", code=1).out
+    folder.run("set", "y", "labels.cost=low")
+    assert "app: other" in folder.run("diff", "x", "y", code=1).out
+
+
+@pytest.mark.parametrize(
+    "record", [config("data: {db: {host: pg, port: 1}}\n"), config_map("db: '{host: pg, port: 1}'\n")]
+)
+@pytest.mark.parametrize(
+    ("change", "result"), [("db-=port", {}), ("db+={n: 2}", {"port": 1, "n": 2}), ("db.port=3", {"port": 3})]
+)
+def test_a_map_in_the_text_of_a_config_map_takes_changes(folder, record, change, result):
+    text = "apiVersion: v1\nkind: ConfigMap\ndata:\n  db: | # kpt-set: ${db}\n    host: pg\n    port: 1\n"
+    folder.write({"a.yaml": text, "setters.yaml": record}).run("apply", ".")
+    folder.run("set", ".", change)
+    assert data(data(folder["a.yaml"])[0]["data"]["db"]) == [{"host": "pg"} | result]
+    folder.run("check", ".")
 
 
 def test_an_entry_joins_the_add_that_fields_share(folder):

@@ -79,3 +79,26 @@ def test_a_looked_up_value_is_not_promoted(folder):
     assert "config is looked up" in folder.refuses("set", "prod", "level", "config", "--from", "dev")
     folder.run("set", "prod", "level", "--from", "dev")
     assert folder.run("diff", "dev", "prod").out == ""
+
+
+def test_adopt_renews_a_checksum_that_was_out_of_date(folder):
+    folder.write(CHECKSUM).run("apply", ".")
+    folder.write({"app.yaml": folder["app.yaml"].replace("info", "debug") + "  more: x\n"}).run("adopt", ".")
+    assert folder.run("get", ".", "level").out == "debug\n"
+    folder.run("check", ".")
+
+
+def test_an_element_of_a_filtered_list_is_recorded_where_the_whole_list_is(folder):
+    below = {"setters.yaml": config("data: {zones: [a]}\n"), "a.yaml": WIDGET + "zones: a # kpt-set: ${zones|join}\n"}
+    tree(folder, config("data: {}\n"), below).run("set", ".", "zones+=b")
+    assert data(folder["sub/setters.yaml"])[0]["data"] == {"zones": ["a", "b"]}
+    folder.run("check", ".")
+
+
+def test_an_entry_for_maps_that_differ_is_added_by_the_parent(folder):
+    below = {"setters.yaml": config("data: {m: {app: b}}\n"), "a.yaml": WIDGET + "m: {app: b} # kpt-set: ${m}\n"}
+    tree(folder, config("data: {}\n"), below).write({"a.yaml": WIDGET + "m: {app: a} # kpt-set: ${m}\n"})
+    folder.run("set", ".", "m.team=pay")
+    maps = [data(folder[name])[0]["m"] for name in ("a.yaml", "sub/a.yaml")]
+    assert maps == [{"app": "a", "team": "pay"}, {"app": "b", "team": "pay"}]
+    folder.run("check", ".")

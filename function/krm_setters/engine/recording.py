@@ -43,6 +43,8 @@ class _Recorder:
         self.row: Row | None = rows.whole_map_around(self.name) or rows.get(self.name)
         keys = self.name[len(self.row.name) :] if self.row else ()
         self.schema = self.row.schema.at(*keys) if self.row else editor.layer.schema.of(self.name)
+        if self.row and self.row.schema.type == "string" and (keys or not change.gives_value):
+            self.schema = editor.layer.schema.of(self.name)  # The string only holds the list or map.
         self.model = value_at(self.row.value, *keys) if self.row else None
         if not self.row and rows.has_entries(self.name):
             self.model = Entries()  # Its entries are marked, so it is a map.
@@ -94,24 +96,27 @@ class _Recorder:
 
     def _section_for_entry(self, row: Row) -> Section:
         """Where an entry of a map goes: to `add` if each field has a map of its own, and otherwise to `data`."""
-        if any(use.is_merged for use in row.uses) and self.editor.has_merges and not row.has_one_value:
+        if self.editor.has_merges and row.value is not None and not row.has_one_value and not self._has_value(row):
             return self.editor.add
         self._start_from_fields(row)
         return self.editor.data
+
+    def _has_value(self, row: Row) -> bool:
+        setting = fold(row.name, self.editor.layer.changes_of(row.name), takes_entries=True)
+        return self.editor.data.get(row.name) is not None or (setting is not None and setting.value is not None)
 
     def _start_from_fields(self, row: Row) -> None:
         """Records a list or map as its fields hold it, unless something gives it a value."""
         if row.name in self.started:
             return
         self.started.add(row.name)
-        layer = self.editor.layer
-        setting = fold(row.name, layer.changes_of(row.name), True)
-        if self.editor.data.get(row.name) is not None or (setting and setting.value is not None):
+        if self._has_value(row):
             return
         if row.value is None and row.name != self.name and all(use.field.pattern.has_filters for use in row.uses):
             self.editor.data.put(row.name, Entries())
         elif row.value is None or not row.has_one_value:
-            self.findings.append(((), error("values-differ", "its fields have no one value to change; set it whole")))
+            message = "its fields have no one value to change; set it whole, or make the record an ApplySetters"
+            self.findings.append(((), error("values-differ", message)))
         else:
             self.editor.data.put(row.name, fit(row.value, UNKNOWN, None, []))
 

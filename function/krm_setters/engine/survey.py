@@ -132,6 +132,12 @@ def differences(old: Survey, new: Survey, counts_drift: bool = False) -> list[Di
     return found
 
 
+def with_several_values(old: Survey, new: Survey) -> set[Name]:
+    """The setters to which selectors, or an `add`, give several values in one package. No one pair explains those."""
+    sides = _values_by_package(old, new, counts_drift=False), _values_by_package(new, old, counts_drift=False)
+    return {key.name for side in sides for key, values in side.items() if len(values) > 1}
+
+
 def with_differences(operation: Operation) -> Operation:
     """The operation, saying also which setters it gives other values."""
 

@@ -87,7 +87,8 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
     fields = _fields_of(after, reached)
     for field, _, _ in plan(resolve(after, Given(only=reached), fields), fields).changes:
         message = (
-            "the next `apply` would undo this, since other values, such as a `remove` or a subpackage's, bear on it"
+            "as it would be recorded, the next `apply` would give this field another value; set the value whole, or"
+            " edit the records by hand"
         )
         yield error("conflict", message, field.place, *field.pattern.names)
     earlier = drifted(resolve(before, Given()))

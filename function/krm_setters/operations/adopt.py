@@ -106,7 +106,9 @@ def _not_adopted(index: Index, outcome: Outcome, wanted: NameSet) -> Iterator[Di
     after = index.snapshot.with_sources(outcome.edited.values())
     edited = drifted(index)
     left = [field for field in drifted(resolve(after, Given())).values() if wanted.touches_any(field.pattern.names)]
-    for field in filter(None, (edited.get(field.id) for field in (*(a.field for a in outcome.changes), *left))):
+    # A digest that was out of date is nobody's edit.
+    changed = [a.field for a in outcome.changes if not any("sha256" in p.filters for p in a.field.pattern.placeholders)]
+    for field in filter(None, (edited.get(field.id) for field in (*changed, *left))):
         names = join_names(field.pattern.names)
         message = (
             f"this edit of {names} cannot be adopted: the value is derived, looked up, filtered, has defaults or is"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from krm_setters.engine.collect import Given
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.splicing import Edits
-from krm_setters.engine.survey import Survey, differences
+from krm_setters.engine.survey import Survey, differences, with_several_values
 from krm_setters.markers.fields import Field
+from krm_setters.names import Name
 from krm_setters.package.pipeline import KPTFILE
 from krm_setters.package.snapshot import Snapshot
 from krm_setters.places import Source
@@ -20,19 +21,19 @@ def diff(old: Snapshot, new: Snapshot) -> Outcome:
     outcome = Outcome.joined(survey.outcome() for survey in surveys)
     outcome.diagnostics += [problem for index in outcome.indexes for problem in index.stack.missing]
     outcome.differences = differences(*surveys)
-    olds, news = map(_without_values, surveys)
+    varied = with_several_values(*surveys)
+    olds, news = (_without_values(survey, varied) for survey in surveys)
     for name in sorted(olds.keys() | news.keys()):
         if name not in olds or name not in news or olds[name].text != news[name].text:
             outcome.compared.append((olds.get(name), news.get(name)))
     return outcome
 
 
-def _without_values(survey: Survey) -> dict[str, Source]:
+def _without_values(survey: Survey, varied: set[Name]) -> dict[str, Source]:
     """The files by their path in the package, less the records, with its pattern in each field that setters explain."""
     snapshot, edits = survey.snapshot, Edits()
-    unexplained = {
-        use.field.id for _, rows in survey.packages for row in rows.values() for use in row.uses if not use.is_explained
-    }
+    uses = ((row.name, use) for _, rows in survey.packages for row in rows.values() for use in row.uses)
+    unexplained = {use.field.id for name, use in uses if not use.is_explained or name in varied}
     explained = {field.id: field for field in snapshot.fields if field.id not in unexplained}
     for id_, field in explained.items():
         if not any(holder in explained for holder in id_.enclosing()):

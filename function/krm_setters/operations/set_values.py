@@ -132,8 +132,11 @@ def _records_for(snapshot: Snapshot, stack: Stack, change: Change, is_repository
         return [layer for layer in homes if any(steps[layer].sees(d, packages) for d in documents)] or homes
     if not below:
         return homes
-    covered = {stack.steps[layer].folder for layer in below} if is_repository else set()
-    files = {f.resource.file for f in snapshot.fields if NameSet([name]).touches_any(f.pattern.names)}
+    fields = [field for field in snapshot.fields if NameSet([name]).touches_any(field.pattern.names)]
+    # A filter needs the whole value, which a parent that only adds to it does not have under kpt.
+    needs_whole = not change.gives_value and any(field.pattern.has_filters for field in fields)
+    covered = {stack.steps[layer].folder for layer in below} if is_repository or needs_whole else set()
+    files = {field.resource.file for field in fields}
     is_own = any(layer.knows(name) for layer in homes) or any(covered.isdisjoint(folders_of(file)) for file in files)
     if not is_own:
         return [layer for layer in below if not _follows_another(snapshot, layer, name)] or below
