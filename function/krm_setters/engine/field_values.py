@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm_setters.diagnostics import error, has_errors
+from krm_setters.diagnostics import error
 from krm_setters.engine.filling import Refusal, require_entries_kept, require_plain_fit, text_for
 from krm_setters.engine.index import Index, Reach
 from krm_setters.kube.admitting import overwritten_ciphers
-from krm_setters.kube.fitting import NOUNS, Findings, fit
+from krm_setters.kube.fitting import NOUNS, Findings, any_error, fit
 from krm_setters.kube.resources import with_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
@@ -35,7 +35,7 @@ class Decision(NamedTuple):
 
     @property
     def is_refused(self) -> bool:
-        return bool(self.findings) and has_errors(finding for _, finding in self.findings)
+        return any_error(self.findings)
 
     @property
     def stays(self) -> bool:
@@ -82,10 +82,12 @@ class FieldValues:
             return self._decided[key]
         decision = self._decide(field, reach, schema)
         # What a missing setter holds depends on where the field is.
-        given = (self.index.setting(name, reach, takes_entries(field)) for name in field.pattern.names)
-        if len(field.pattern.names) == 1 or (not self.index.only and all(given)):
+        if len(field.pattern.names) == 1 or (not self.index.only and self._is_fully_given(field, reach)):
             self._decided[key] = decision
         return decision
+
+    def _is_fully_given(self, field: Field, reach: Reach) -> bool:
+        return all(self.index.setting(name, reach, field.pattern.takes_entries) for name in field.pattern.names)
 
     def _decide(self, field: Field, reach: Reach, schema: Schema) -> Decision | None:
         is_open = takes_entries(field)
@@ -101,13 +103,13 @@ class FieldValues:
                 declared = self.index.declared(name, reach)
                 if _is_list_on_element(field, setting, declared):
                     return Decision(old, old, findings, setting, is_for_list=True)
-                new = self._whole(field, name, setting, schema.over(declared), old, findings)
+                new = self._whole(field, name, setting, schema.over(declared), declared, old, findings)
             elif field.line:
                 text = self._text(field, settings, old)
                 return Decision(old, old if _is_same_line(field, str(old), text) else text, findings)
             else:
                 new = _scalar(field, self._text(field, settings, old), schema, old, findings)
-            if new is not old and not has_errors(finding for _, finding in findings):
+            if new is not old and not any_error(findings):
                 findings += overwritten_ciphers(new, old) or self.types.violations(field, new, old)
             return Decision(old, new, findings, setting)
         except Unfit as problem:
@@ -134,10 +136,17 @@ class FieldValues:
         return Text(new, UNTYPED)
 
     def _whole(
-        self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
+        self,
+        field: Field,
+        name: Name,
+        setting: Setting,
+        schema: Schema,
+        declared: Schema,
+        old: Value,
+        findings: Findings,
     ) -> Value:
-        """The value for a marker that is one setter alone."""
-        value, declared = setting.value, self.index.declared(name, self.index.reaching(field))
+        """The value for a marker that is one setter alone. `declared` is the setter's own part of the schema."""
+        value = setting.value
         if not isinstance(old, Text) or old.kind == "null":
             new = self._collection(field, name, setting, schema, old, findings)
             new = with_host_annotations(new, old, field.path)
@@ -155,7 +164,7 @@ class FieldValues:
         self, field: Field, name: Name, setting: Setting, schema: Schema, old: Value, findings: Findings
     ) -> Value:
         new = setting.applied_to(old, schema, findings)
-        if not setting.edits or new.kind == "null" or has_errors(finding for _, finding in findings):
+        if not setting.edits or new.kind == "null" or any_error(findings):
             return new
         from krm_setters.kube.merging import keeping
 

@@ -79,7 +79,10 @@ class Index:
         return next((layer for layer in reversed(reach) if self.setting(name, (layer,), takes_entries)), None)
 
     def declared(self, name: Name, reach: Reach) -> Schema:
-        return next((schema for layer in reversed(reach) if (schema := layer.schema.of(name)).layers), UNKNOWN)
+        for layer in reversed(reach):
+            if (schema := layer.schema.of(name)).layers:
+                return schema
+        return UNKNOWN
 
     def compute(self, layer: Layer, position: int, changes: list[Change]) -> None:
         """Puts what a derived value, or one that follows a marked field, has come to in the place of its change."""

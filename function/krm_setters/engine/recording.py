@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from krm_setters.diagnostics import Diagnostic, error, has_errors
+from krm_setters.diagnostics import Diagnostic, error
 from krm_setters.engine.collect import Route
 from krm_setters.engine.rows import Row, Rows
-from krm_setters.kube.fitting import Findings, fit
+from krm_setters.kube.fitting import Findings, any_error, fit
 from krm_setters.kube.merging import merge, typed_change, with_keys
 from krm_setters.kube.schemas import UNKNOWN, Schema
 from krm_setters.names import Name, holders, join_name
@@ -87,7 +87,7 @@ class _Recorder:
         typed = fit(value, self.schema, self.model, findings)
         if not self.row:
             self.findings += findings  # No field holds it, so the plan has not looked at it.
-        if not has_errors(finding for _, finding in findings):
+        if not any_error(findings):
             if not isinstance(typed, Text) or typed == value:
                 return typed
             if typed.kind == "boolean":

@@ -10,7 +10,7 @@ from krm_setters.diagnostics import MOST_SUGGESTIONS, Diagnostic, Failure, did_y
 from krm_setters.engine.field_values import FieldValues, takes_entries
 from krm_setters.engine.filling import spelt
 from krm_setters.engine.index import Index
-from krm_setters.kube.fitting import Findings, fit
+from krm_setters.kube.fitting import Findings, any_error, fit
 from krm_setters.kube.resources import without_host_annotations
 from krm_setters.kube.schemas import Schema
 from krm_setters.markers.fields import Field
@@ -237,4 +237,4 @@ def _typed(setting: Setting, declared: Schema, schema: Schema, model: Value | No
         old = Text("") if model is None else unpacked(model)
         typed = setting.applied_to(old, declared if isinstance(model, Text) else schema, findings)
     is_faithful = not isinstance(typed, Text) or typed == value or typed.kind == "boolean"
-    return typed if is_faithful and not has_errors(finding for _, finding in findings) else value
+    return typed if is_faithful and not any_error(findings) else value

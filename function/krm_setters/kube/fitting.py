@@ -33,6 +33,10 @@ _HOW_TO_WRITE = {
 _DECLARE = "declare the type under `schema` in an ApplySetters"
 
 
+def any_error(findings: Findings) -> bool:
+    return bool(findings) and any(finding.severity == "error" for _, finding in findings)
+
+
 def shown(value: Value) -> str:
     return quoted(display(value))
 

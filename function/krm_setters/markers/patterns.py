@@ -153,9 +153,12 @@ def read_marker(comment: str) -> Marker:
     opening = _OPENING.match(comment)
     if not opening:
         raise ValueError("it must start with `# kpt-set:`")
-    names = list(_tokens(comment))
-    note = re.compile(f"[{_SPACES}]#").search(comment, names[-1].end() if names else opening.end())
-    text = comment[opening.end() : note.start() if note and not opening["line"] else None].rstrip(_SPACES)
+    text = comment[opening.end() :]
+    if "#" in text and not opening["line"]:
+        last_name = max((token.end() for token in _tokens(comment)), default=opening.end())
+        note = re.compile(f"[{_SPACES}]#").search(comment, last_name)
+        text = comment[opening.end() : note.start() if note else None]
+    text = text.rstrip(_SPACES)
     pattern = parse_pattern(text, is_line=bool(opening["line"]))
     if not pattern.placeholders:
         raise ValueError("it names no setter; write `${name}`")
