@@ -251,3 +251,12 @@ def test_set_can_replace_the_last_alias_in_a_record(folder, record, words, first
 def test_build_does_not_drop_a_bare_list_of_resources(folder):
     folder.write({"a.yaml": WIDGET, "b.json": json.dumps(data(WIDGET.replace(": w", ": b")))})
     assert "make it a List" in folder.refuses("build", ".")
+
+
+def test_set_does_not_guess_which_of_two_adjacent_setters_has_drifted(folder):
+    record = config_map("sub: ''\ndomain: example.com\n")
+    folder.write({"setters.yaml": record, "a.yaml": "k: www.example.com # kpt-set: ${sub}${domain}\n"})
+    assert "give a value for sub" in folder.refuses("set", ".", "domain=acme.io")
+    assert "+k: api.example.com" in folder.run("set", ".", "sub=api.", "--dry-run").out
+    folder.run("set", ".", "domain=acme.io", "sub=www.")
+    assert data(folder["a.yaml"]) == [{"k": "www.acme.io"}]

@@ -102,3 +102,15 @@ def test_an_entry_for_maps_that_differ_is_added_by_the_parent(folder):
     maps = [data(folder[name])[0]["m"] for name in ("a.yaml", "sub/a.yaml")]
     assert maps == [{"app": "a", "team": "pay"}, {"app": "b", "team": "pay"}]
     folder.run("check", ".")
+
+
+def test_adopt_records_in_the_parent_what_only_a_subpackage_gave(folder):
+    field = WIDGET + "k: a # kpt-set: ${v}\n"
+    tree(folder, config("data: {}\n"), {"setters.yaml": config_map("v: a\n"), "a.yaml": field})
+    folder.write({"a.yaml": field}).run("adopt", ".")
+    folder.run("check", ".")
+
+
+def test_build_of_a_subpackage_says_that_it_lacks_the_parents_value(folder):
+    below = {"setters.yaml": config_map("v: own\n"), "a.yaml": WIDGET + "k: parents # kpt-set: ${v}\n"}
+    assert codes(tree(folder, config_map("v: parents\n"), below).run("build", "sub").err) == ["overridden"]

@@ -53,6 +53,7 @@ def test_a_secret_is_not_printed(folder, command, fields, record, argument):
     [
         ("a", "external-secret:v1"),
         ("a", "oci://registry:5000/app@sha256:abc"),
+        ("[{secret: {secretName: a}}]", "[{name: tls, secret: {secretName: b}}]"),
         ("[]", "[--token-ttl=1h, --secret-name, db]"),
         ("[]", "[{name: A, value: b}, {name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: db-secret}}}]"),
     ],
@@ -77,6 +78,8 @@ def test_diff_hides_a_secret_in_a_file_of_values(folder, values):
         "credentials: {aws: HUSH}\n",
         "password: [HUSH]\n",
         "# password: HUSH\n",
+        "# kpt-set-line: pg://app:HUSH@${host}\nurl: pg://app:HUSH@db\n",
+        "# kpt-set-line: psql --password HUSH ${host}\nrun: psql --password HUSH db\n",
         "stringData: {k: {HUSH}}\n",
     ],
 )

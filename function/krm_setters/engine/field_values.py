@@ -126,7 +126,7 @@ class FieldValues:
         reach, given = self.index.reaching(field), (p for p in field.pattern.placeholders if p.name in settings)
         texts = {p: text_for(p, settings[p.name], self.index, reach) for p in given}
         if self.index.only:
-            texts = self.known.without_drifted(field.pattern, old, texts, self.index.only)
+            texts = self.known.without_drifted(field, old, texts, self.index.only)
         is_complete = len(texts) == len(set(field.pattern.placeholders))
         new = field.pattern.fill(texts) if is_complete else self.known.complete(field, texts)
         if any(settings[p.name].value is None for p in texts):

@@ -1,7 +1,7 @@
 """Patterns with a value missing: each other setter keeps the text that it has in the field."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from krm_setters.engine.index import Index
 from krm_setters.kube.fitting import shown
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import Unfit
-from krm_setters.markers.patterns import Pattern, Placeholder
+from krm_setters.markers.patterns import Placeholder
 from krm_setters.markers.splitting import Allowed, Splitter, TooManySplits, agrees, held_text
 from krm_setters.names import Name, NameSet, join_names
 from krm_setters.yaml.nodes import Scalar, YamlError
@@ -57,12 +57,22 @@ class KnownValues:
             else None
         )
 
-    @staticmethod
-    def without_drifted(pattern: Pattern, old: str, given: Given, own: NameSet) -> dict[Placeholder, str]:
-        """Only the texts of `own`, if the field fits its pattern but not with those of the other setters."""
-        others = {placeholder: text for placeholder, text in given.items() if not own.touches(placeholder.name)}
-        have_drifted = others and old != str(pattern) and not agrees(pattern, old, others) and agrees(pattern, old, {})
-        return {p: text for p, text in given.items() if not have_drifted or p not in others}
+    def without_drifted(self, field: Field, old: str, given: Given, own: NameSet) -> dict[Placeholder, str]:
+        """Only the texts of `own`, if the field does not hold those of the other setters. Raises Refusal."""
+        pattern, mine = field.pattern, {p: text for p, text in given.items() if own.touches(p.name)}
+        others = {p: text for p, text in given.items() if p not in mine}
+        if not others or old == str(pattern) or agrees(pattern, old, given) or not agrees(pattern, old, {}):
+            return dict(given)
+        if not agrees(pattern, old, others):
+            return mine
+        # In `${sub}${domain}`, an edit fits either setter, and only one of them is to be overwritten.
+        earlier = {p: text for p, text in self._first_recorded(field, mine).items() if text}  # "" fits anywhere.
+        if earlier and agrees(pattern, old, earlier) and not agrees(pattern, old, earlier | others):
+            raise _ambiguous(field, mine, "it is not clear which setter has drifted in", old)
+        return dict(given)
+
+    def _first_recorded(self, field: Field, placeholders: Iterable[Placeholder]) -> dict[Placeholder, str]:
+        return {p: text for p in placeholders for text in list(_as_spelt(p, self._recorded(field, p.name)))[:1]}
 
     def complete(self, field: Field, given: Given) -> str:
         """The field's new text. Raises Refusal."""
@@ -85,12 +95,7 @@ class KnownValues:
 
     def _filled_from_records(self, field: Field, given: Given) -> set[str]:
         """The text for a field that does not fit its pattern, and so is a placeholder."""
-        recorded = {
-            p: text
-            for p in field.pattern.placeholders
-            for text in list(_as_spelt(p, self._recorded(field, p.name)))[:1]
-        }
-        texts = recorded | dict(given)
+        texts = self._first_recorded(field, field.pattern.placeholders) | dict(given)
         return {field.pattern.fill(texts)} if texts.keys() >= set(field.pattern.placeholders) else set()
 
 

@@ -58,11 +58,15 @@ def on_records(directory: Directory, operation: Operation, names: Sequence[Name]
         if above and outcome.edited and snapshot.sources.keys().isdisjoint((KPTFILE, SETTERS_FILE)):
             message = f"values are recorded by the package that this is part of; give {above[0]} as the path"
             raise Failure(io_error(directory.only, message))
-        for folder in above if names else ():
-            outcome.diagnostics += _parent_wins(folder, snapshot, names)
+        outcome.diagnostics += parents_winning(directory, snapshot, names)
         return outcome
 
     return guarded
+
+
+def parents_winning(directory: Directory, snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:
+    for folder in directory.packages_above() if names else ():
+        yield from _parent_wins(folder, snapshot, names)
 
 
 def _parent_wins(folder: str, snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:

@@ -76,9 +76,11 @@ def _adopt_in(index: Index, rows: Rows, wanted: NameSet, image: str | None) -> O
 def _edited_uses(row: Row) -> dict[Layer | None, list[Use]]:
     """The fields that tell a new value, by the layer that gives them their old one."""
     edited: dict[Layer | None, list[Use]] = defaultdict(list)
+    # Recording it for a field that no value reaches must not override another value in a subpackage.
+    may_record = not row.origin or len({likeness(use.held) for use in row.uses}) == 1
     for use in row.uses:
         is_computed = use.origin and use.origin.kind in ("derived", "look-up")
-        is_new = not use.agrees or (not row.origin and use.held is not None and use.held.kind != "null")
+        is_new = not use.agrees or (may_record and not use.origin and use.held is not None and use.held.kind != "null")
         if is_new and not is_computed and row.name in use.field.pattern.readable_names:
             edited[use.giver].append(use)
     # A whole value would replace what the other fields have besides their `add`, so they must hold it too.

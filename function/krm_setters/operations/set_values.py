@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from krm_setters.diagnostics import Diagnostic, error, has_errors, warning
+from krm_setters.diagnostics import Diagnostic, Failure, error, has_errors, warning
 from krm_setters.engine.collect import Given, dependents_of, homes_of, share_out
 from krm_setters.engine.index import Index
 from krm_setters.engine.outcome import Outcome
@@ -61,7 +61,12 @@ def promote(
     layers = [layer for part in snapshot.parts for layer in part.records.steps]
     # A derived value follows its inputs, where those come along.
     follow = {c.name for la in layers for c in la.changes if c.pattern and all(map(named.touches, c.pattern.names))}
-    changes = [Change(n, "overwrite", survey.value_of(n), Origin("argument")) for n in names if n not in follow]
+    try:
+        changes = [Change(n, "overwrite", survey.value_of(n), Origin("argument")) for n in names if n not in follow]
+    except Failure as failure:
+        raise Failure(
+            *(d._replace(message=f"in the --from package: {d.message}") for d in failure.diagnostics)
+        ) from None
     checks = survey.outcome()
     indexes = [resolve(part, Given(), ()) for part in snapshot.parts]
     for name in names:

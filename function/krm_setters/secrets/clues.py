@@ -4,23 +4,25 @@ A run often cannot see the Secret itself: kpt shows a subpackage none of its par
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from krm_setters.markers.fields import Field
 from krm_setters.markers.patterns import Pattern
 from krm_setters.names import Name
 from krm_setters.secrets.locating import has_secret_word, holds_a_secret, is_secret_word
-from krm_setters.yaml.nodes import Mapping, Scalar, descendants, key_text
+from krm_setters.yaml.nodes import Scalar
 from krm_setters.yaml.slots import Slot, line_end, line_start
 
 SWITCHES = ("true", "false")
 _LOOK_BACK = 300  # Characters before a value in which its key is sought.
 _KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
-_KEY_BEFORE = r"""(?<![\w-])([\w-]+)[ \t"':=>]+\Z"""  # In any syntax: `token: `, `--token `, `<token>`, `'token' => '`.
+_ANY_KEY = r"""(?<![\w-])([\w-]+)[ \t"':=>]+"""  # In any syntax: `token: `, `--token `, `<token>`, `'token' => '`.
+_KEY_BEFORE, _KEYED_PLACEHOLDER = _ANY_KEY + r"\Z", _ANY_KEY + r"\$\{[^{}]*\}"
 _NAME = r"""name: *["']?([\w.-]+)["']?"""
 _GAP = r"(?:,| *(?:#.*)?\r?\n)\s*"  # Between two entries.
 _NAME_BEFORE, _NAME_AFTER = rf"{_NAME}{_GAP}\Z", _GAP + _NAME
 _FLAG_BEFORE = rf"""--([\w-]+)["']?{_GAP}(?:- +)?"""
+_REFERENCE = r"\bsecret:\s*\{?\s*(?=(?:secretName|name|defaultMode|optional|items):)"  # As in a volume.
 _NAMED_VALUES = (rf"{_NAME}{_GAP}value:", rf"value:[^{{}},\n]*+{_GAP}{_NAME}", r"(?<![\w-])--([\w-]+)[,\s]")
 _AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&", "<", ")")
 
@@ -62,18 +64,17 @@ def _key_of(text: str, slot: Slot) -> str:
 
 def is_telling(text: str) -> bool:
     """Whether the text of a value shows by itself that it holds a secret."""
-    return holds_a_secret(text) or _names_a_secret(text)
+    return holds_a_secret(text) or _names_a_secret(text, _NAMED_VALUES)
 
 
-def _names_a_secret(text: str) -> bool:
-    """Whether the text of a value has an entry, a variable or a flag such as `password`, however it is quoted."""
+def _names_a_secret(text: str, forms: Iterable[str]) -> bool:
+    """Whether the text of a value has a key such as `password`, or such a name in one of the other forms."""
     if not has_secret_word(text):
         return False
-    text = re.sub(r"""[\\"']""", "", text.replace("\\n", "\n"))
+    text = re.sub(_REFERENCE, "", re.sub(r"""[\\"']""", "", text.replace("\\n", "\n")))
     # In one plain word, such as the image `external-secret:v1`, a colon follows no key.
     key = _KEY if "\n" in text or "{" in text else rf"{_KEY}(?<!:)"
-    found = (found[1] for form in (key, *_NAMED_VALUES) for found in re.finditer(form, text))
-    return any(map(is_secret_word, found))
+    return any(is_secret_word(found[1]) for form in (key, *forms) for found in re.finditer(form, text))
 
 
 def lines_around(text: str, offset: int) -> tuple[str, str, str]:
@@ -94,13 +95,14 @@ def is_named_by_neighbour(field: Field) -> bool:
 def holds_secret_entries(field: Field) -> bool:
     """Whether a marked list or map holds a Secret, or an entry such as `password`."""
     node = field.slot.node
-    maps = (inner for inner in descendants(node) if isinstance(inner, Mapping))
-    keys = (key_text(key) for inner in maps for key in inner.children[::2])
     text = field.source.text[node.start_mark.index : node.end_mark.index]
-    return holds_a_secret(text) or any(map(is_secret_word, keys))
+    return holds_a_secret(text) or _names_a_secret(text, ())
 
 
-def keyed_secret_in(comment: str) -> int | None:
-    """Where the text after a comment's first key such as `password:` starts. It may be an old one."""
+def secret_start_in(comment: str) -> int | None:
+    """Where a comment may start to hold a secret: an old one after `password:`, or one in a marker's literal text."""
     keys = re.finditer(rf"""{_KEY}(?=\S)(?!["']?\$\{{)""", comment)
-    return next((found.end() for found in keys if is_secret_word(found[1])), None)
+    if key := next((found for found in keys if is_secret_word(found[1])), None):
+        return key.end()
+    literal = re.sub(_KEYED_PLACEHOLDER, lambda found: "" if is_secret_word(found[1]) else found[0], comment)
+    return len(comment) - len(comment.lstrip("# ")) if is_telling(literal) else None

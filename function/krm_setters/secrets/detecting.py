@@ -21,8 +21,8 @@ from krm_setters.secrets.clues import (
     holds_secret_entries,
     is_named_by_neighbour,
     is_telling,
-    keyed_secret_in,
     lines_around,
+    secret_start_in,
     told_by,
 )
 from krm_setters.secrets.locating import SecretData, is_secret_word, may_have_secrets, scalars_in
@@ -62,7 +62,7 @@ class Secrets:
     def in_comment(self, comment: str) -> str:
         """A comment without the words that hold a secret, or that follow a key such as `password:`."""
         comment = re.sub(r"\S+", lambda word: HIDDEN if self._holds_text(word[0]) else word[0], comment)
-        if (start := keyed_secret_in(comment)) is not None:
+        if (start := secret_start_in(comment)) is not None:
             comment = comment[:start] + HIDDEN
         return HIDDEN if comment and self._holds_text(comment) else comment
 

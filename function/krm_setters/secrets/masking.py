@@ -13,7 +13,7 @@ from krm_setters.markers.fields import Field
 from krm_setters.markers.scanning import UNMARKED
 from krm_setters.names import Name, NameSet, split_name
 from krm_setters.places import Resource, Source
-from krm_setters.secrets.clues import has_secret_key, is_telling, keyed_secret_in
+from krm_setters.secrets.clues import has_secret_key, is_telling, secret_start_in
 from krm_setters.secrets.detecting import Secrets
 from krm_setters.secrets.locating import is_secret_word, scalars_in
 from krm_setters.setters.config import OPERATIONS, Config
@@ -120,7 +120,7 @@ class Masker:
 
 def _commented_out(text: str) -> Iterator[Span]:
     for comment in re.finditer(_COMMENT, text):
-        if (start := keyed_secret_in(comment[0])) is not None:
+        if (start := secret_start_in(comment[0])) is not None:
             yield comment.start() + start, comment.end()
 
 

@@ -9,6 +9,7 @@ from krm_setters.engine.collect import Given
 from krm_setters.engine.outcome import Outcome
 from krm_setters.hosts.copying import require_free, write_copy
 from krm_setters.hosts.directory import Directory
+from krm_setters.hosts.folder import parents_winning
 from krm_setters.operations.build import build_package, build_stream
 from krm_setters.package.snapshot import Snapshot
 
@@ -41,7 +42,12 @@ def _run(call: Call) -> int:
 def _stream(directory: Directory, given: Given, is_folder: bool, snapshot: Snapshot) -> Outcome:
     if is_folder:
         directory.require_no_linked_resources()
-    return build_stream(snapshot, given, is_one_file=not is_folder)
+    outcome = build_stream(snapshot, given, is_one_file=not is_folder)
+    # A subpackage's own record may put back what its parent has set.
+    from_records = {name for field, _, _ in outcome.changes for name in field.pattern.names}
+    from_records -= {change.name for change in given.changes}
+    outcome.diagnostics += parents_winning(directory, snapshot, sorted(from_records)) if is_folder else ()
+    return outcome
 
 
 COMMAND = Command(
