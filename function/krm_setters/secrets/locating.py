@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from krm_setters.places import Place, Source
@@ -21,6 +21,7 @@ _CLUE = f"{_NAMES_A_SECRET}|secretGenerator"
 _IN_EVERY_CLUE = "ecret"  # One quick search for it rules out both `Secret` and `secretGenerator`.
 
 
+@lru_cache(maxsize=4096)  # A diff asks about every key.
 def is_secret_word(name: str) -> bool:
     """Whether a name ends in a word such as `password`, in any letter case or word style."""
     return _without_style(name).endswith(_SECRET_WORDS)

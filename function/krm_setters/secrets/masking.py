@@ -104,11 +104,11 @@ class Masker:
         if has_secret_key(document.source.text, slot) or is_telling(value):
             return True
         # A volume's `secret` only names one.
-        if "volumes" not in slot.path and any(is_secret_word(str(step)) for step in slot.path[:-1]):
+        if "volumes" not in slot.path and any(map(is_secret_word, map(str, slot.path[:-1]))):
             return True
-        if self._secrets.names.touches(_as_setter(document.resource, slot.path)):
+        if self._has_secrets and self._secrets.names.touches(_as_setter(document.resource, slot.path)):
             return True
-        if unmarked.touches(_place_name(document.resource, slot.path)):
+        if unmarked.names and unmarked.touches(_place_name(document.resource, slot.path)):
             return True
         for config in self._configs.get(document.source, ()):
             if name := config.setter_at(document.resource, slot.path):
