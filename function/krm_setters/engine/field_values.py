@@ -48,7 +48,7 @@ class Decision(NamedTuple):
 
     @property
     def replaces_whole(self) -> bool:
-        """Whether nothing of the old value stays, as it does with `add` and `remove`."""
+        """Whether the whole value is given, and not only an `add` or `remove`."""
         return not self.setting or self.setting.value is not None
 
 

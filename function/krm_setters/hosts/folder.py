@@ -65,8 +65,9 @@ def on_records(directory: Directory, operation: Operation, names: Sequence[Name]
 
 
 def parents_winning(directory: Directory, snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:
-    for folder in directory.packages_above() if names else ():
-        yield from _parent_wins(folder, snapshot, names)
+    if names:
+        for folder in directory.packages_above():
+            yield from _parent_wins(folder, snapshot, names)
 
 
 def _parent_wins(folder: str, snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:

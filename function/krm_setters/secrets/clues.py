@@ -19,11 +19,11 @@ _KEY = r"""(?<![\w-])([\w-]+)["']? *[:=] *"""
 _ANY_KEY = r"""(?<![\w-])([\w-]+)[ \t"':=>]+"""  # In any syntax: `token: `, `--token `, `<token>`, `'token' => '`.
 _KEY_BEFORE, _KEYED_PLACEHOLDER = _ANY_KEY + r"\Z", _ANY_KEY + r"\$\{[^{}]*\}"
 _NAME = r"""name: *["']?([\w.-]+)["']?"""
-_GAP = r"(?:,| *(?:#.*)?\r?\n)\s*"  # Between two entries.
+_GAP = r"(?:,| *(?:#.{0,1000}+)?\r?\n)\s*"  # Between two entries.
 _NAME_BEFORE, _NAME_AFTER = rf"{_NAME}{_GAP}\Z", _GAP + _NAME
 _FLAG_BEFORE = rf"""--([\w-]+)["']?{_GAP}(?:- +)?"""
 _REFERENCE = r"\bsecret:\s*\{?\s*(?=(?:secretName|name|defaultMode|optional|items):)"  # As in a volume.
-_NAMED_VALUES = (rf"{_NAME}{_GAP}value:", rf"value:[^{{}},\n]*+{_GAP}{_NAME}", r"(?<![\w-])--([\w-]+)[,\s]")
+_NAMED_VALUES = (rf"{_NAME}{_GAP}value:", rf"value:[^{{}},\n]{{0,1000}}+{_GAP}{_NAME}", r"(?<![\w-])--([\w-]+)[,\s]")
 _AFTER_A_VALUE = ("", '"', "'", " ", ",", ";", "&", "<", ")")
 
 

@@ -40,13 +40,14 @@ def _run(call: Call) -> int:
 
 
 def _stream(directory: Directory, given: Given, is_folder: bool, snapshot: Snapshot) -> Outcome:
-    if is_folder:
-        directory.require_no_linked_resources()
-    outcome = build_stream(snapshot, given, is_one_file=not is_folder)
+    if not is_folder:
+        return build_stream(snapshot, given, is_one_file=True)
+    directory.require_no_linked_resources()
+    outcome = build_stream(snapshot, given, is_one_file=False)
     # A subpackage's own record may put back what its parent has set.
     from_records = {name for field, _, _ in outcome.changes for name in field.pattern.names}
     from_records -= {change.name for change in given.changes}
-    outcome.diagnostics += parents_winning(directory, snapshot, sorted(from_records)) if is_folder else ()
+    outcome.diagnostics += parents_winning(directory, snapshot, sorted(from_records))
     return outcome
 
 
