@@ -105,8 +105,10 @@ class FieldValues:
                     return Decision(old, old, findings, setting, is_for_list=True)
                 new = self._whole(field, name, setting, schema.over(declared), declared, old, findings)
             elif field.line:
+                from krm_setters.markers.lines import is_same_line
+
                 text = self._text(field, settings, old)
-                return Decision(old, old if _is_same_line(field, str(old), text) else text, findings)
+                return Decision(old, old if is_same_line(field.pattern, str(old), text) else text, findings)
             else:
                 new = _scalar(field, self._text(field, settings, old), schema, old, findings)
             if new is not old and not any_error(findings):
@@ -189,12 +191,6 @@ class FieldValues:
         if held is not None and is_same(held, new):
             return old
         return Text(document(new).removesuffix("\n" if old and not old.endswith("\n") else ""), "|")
-
-
-def _is_same_line(field: Field, old: str, new: str) -> bool:
-    from krm_setters.markers.lines import with_one_spelling
-
-    return old == new or with_one_spelling(field.pattern, old) == with_one_spelling(field.pattern, new)
 
 
 def _scalar(field: Field, value: Text, schema: Schema, old: Value, findings: Findings) -> Value:

@@ -42,9 +42,9 @@ class _Recorder:
         self.editor, self.change, self.name, self.started = editor, change, change.name, started
         self.row: Row | None = rows.whole_map_around(self.name) or rows.get(self.name)
         keys = self.name[len(self.row.name) :] if self.row else ()
-        self.schema = self.row.schema.at(*keys) if self.row else editor.layer.schema.of(self.name)
-        if self.row and self.row.schema.type == "string" and (keys or not change.gives_value):
-            self.schema = editor.layer.schema.of(self.name)  # The string only holds the list or map.
+        # The type of a string that holds a list or map says nothing about the elements.
+        is_in_string = self.row and self.row.schema.type == "string" and (keys or not change.gives_value)
+        self.schema = self.row.schema.at(*keys) if self.row and not is_in_string else editor.layer.schema.of(self.name)
         self.model = value_at(self.row.value, *keys) if self.row else None
         if not self.row and rows.has_entries(self.name):
             self.model = Entries()  # Its entries are marked, so it is a map.

@@ -109,33 +109,34 @@ class _Key(NamedTuple):
     package: str  # From the top folder.
 
 
-def differences(old: Survey, new: Survey, counts_drift: bool = False) -> list[Difference]:
-    """The setters whose values differ. One that differs alike in all its packages is given once.
+class Comparison:
+    """The setters' values on two sides. With `counts_drift`, what a field holds in place of its record counts too."""
 
-    With `counts_drift`, what a field holds in place of the recorded value is a value of the setter too.
-    """
-    olds, news = _values_by_package(old, new, counts_drift), _values_by_package(new, old, counts_drift)
-    by_name: dict[Name, list[Difference]] = defaultdict(list)
-    for key in sorted(olds.keys() | news.keys()):
-        left, right = olds.get(key, {}), news.get(key, {})
-        # Selectors can give one setter several values in a package.
-        only_left, only_right = (
-            [a[k] for k in a if k not in b] or list(a.values()) for a, b in ((left, right), (right, left))
-        )
-        pair = next(iter(only_left), None), next(iter(only_right), None)
-        by_name[key.name].append(Difference(key.name, key.package, *pair))
-    found = []
-    for own in by_name.values():
-        if len({(likeness(d.old), likeness(d.new)) for d in own}) == 1:
-            own = [own[0]._replace(package="")]
-        found += [difference for difference in own if likeness(difference.old) != likeness(difference.new)]
-    return found
+    def __init__(self, old: Survey, new: Survey, counts_drift: bool = False) -> None:
+        self._olds = _values_by_package(old, new, counts_drift)
+        self._news = _values_by_package(new, old, counts_drift)
 
+    def differences(self) -> list[Difference]:
+        """The setters whose values differ. One that differs alike in all its packages is given once."""
+        by_name: dict[Name, list[Difference]] = defaultdict(list)
+        for key in sorted(self._olds.keys() | self._news.keys()):
+            left, right = self._olds.get(key, {}), self._news.get(key, {})
+            # Selectors can give one setter several values in a package.
+            only_left, only_right = (
+                [a[k] for k in a if k not in b] or list(a.values()) for a, b in ((left, right), (right, left))
+            )
+            pair = next(iter(only_left), None), next(iter(only_right), None)
+            by_name[key.name].append(Difference(key.name, key.package, *pair))
+        found = []
+        for own in by_name.values():
+            if len({(likeness(d.old), likeness(d.new)) for d in own}) == 1:
+                own = [own[0]._replace(package="")]
+            found += [difference for difference in own if likeness(difference.old) != likeness(difference.new)]
+        return found
 
-def with_several_values(old: Survey, new: Survey) -> set[Name]:
-    """The setters to which selectors, or an `add`, give several values in one package. No one pair explains those."""
-    sides = _values_by_package(old, new, counts_drift=False), _values_by_package(new, old, counts_drift=False)
-    return {key.name for side in sides for key, values in side.items() if len(values) > 1}
+    def with_several_values(self) -> set[Name]:
+        """The setters to which selectors, or an `add`, give several values in one package. No pair explains those."""
+        return {key.name for side in (self._olds, self._news) for key, values in side.items() if len(values) > 1}
 
 
 def with_differences(operation: Operation) -> Operation:
@@ -145,7 +146,8 @@ def with_differences(operation: Operation) -> Operation:
         outcome = operation(snapshot)
         if outcome.edited and not has_errors(outcome.diagnostics):
             after = snapshot.with_sources(outcome.edited.values())
-            outcome.differences = differences(Survey(snapshot, Given()), Survey(after, Given()), counts_drift=True)
+            comparison = Comparison(Survey(snapshot, Given()), Survey(after, Given()), counts_drift=True)
+            outcome.differences = comparison.differences()
         return outcome
 
     return reporting

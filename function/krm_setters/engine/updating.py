@@ -27,7 +27,7 @@ def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | No
     ready = snapshot.with_sources(source for folder in homes for source in new_record(snapshot, folder, image))
     names = [change.name for change in given.changes]
     reached = spread(names, links_in(ready, list(stack.steps), with_wiring=True))
-    fields = _fields_of(ready, reached)
+    fields = ready.fields_of(reached)
     index = resolve(ready, given._replace(only=reached), fields)
     outcome = plan(index, fields)
     outcome.diagnostics += [p if _concerns(p, reached) else p._replace(severity="warning") for p in index.problems]
@@ -47,11 +47,6 @@ def update_package(snapshot: Snapshot, given: Given, rows: Rows, image: str | No
         outcome.diagnostics += _left_behind(snapshot, reached)
     outcome.edited = after.changed_from(snapshot)
     return outcome
-
-
-def _fields_of(snapshot: Snapshot, names: NameSet) -> list[Field]:
-    patterns = {pattern for pattern in {field.pattern for field in snapshot.fields} if names.touches_any(pattern.names)}
-    return [field for field in snapshot.fields if field.pattern in patterns]
 
 
 def _concerns(problem: Diagnostic, names: NameSet) -> bool:
@@ -84,7 +79,7 @@ def _read_back(before: Snapshot, after: Snapshot, reached: NameSet, named: NameS
             left.append(field)
     if not left:
         return
-    fields = _fields_of(after, reached)
+    fields = after.fields_of(reached)
     for field, _, _ in plan(resolve(after, Given(only=reached), fields), fields).changes:
         message = (
             "as it would be recorded, the next `apply` would give this field another value; set the value whole, or"
@@ -115,7 +110,9 @@ def _edits_undone(outcome: Outcome, rows: Rows, changes: Sequence[Change]) -> It
 
 def _outvoted(index: Index, fields: list[Field], names: set[Name]) -> Iterator[Diagnostic]:
     """Warns of the first field of each setter that a package which runs later gives another value."""
-    for field in fields if index.snapshot.renders_parents_first else []:
+    if not index.snapshot.renders_parents_first:
+        return
+    for field in fields:
         for name in names.intersection(field.pattern.names):
             setting = index.setting(name, index.reaching(field), takes_entries(field))
             if setting and not setting.origin.is_outside:
@@ -129,7 +126,9 @@ def _newly_overridden(after: Snapshot, rows: Rows, reached: NameSet) -> Iterator
     config_maps = [layer for layer in after.records.steps if layer.config.kind == "ConfigMap"]
     new = [row for row in rows.values() if not row.origin and any(layer.gives(row.name) for layer in config_maps)]
     names = {use.field.id: row.name for row in new if reached.touches(row.name) for use in row.uses}
-    for field in after.fields if names else []:
+    if not names:
+        return
+    for field in after.fields:
         for name in filter(None, map(names.get, field.id.enclosing())):
             message = f"this marker has no effect now that {join_name(name)!r} is recorded whole"
             yield warning("overridden", f"{message}; `add` in an ApplySetters avoids that", field.place)

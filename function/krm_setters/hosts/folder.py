@@ -29,8 +29,9 @@ def run_on_folder(
     with turn_on(directory.root, writes):
         recovered = list(finish_interrupted(directory)) if writes else []
         snapshot = directory.read()
-        for source in progress(snapshot.covered, "Reading") if progress else ():
-            snapshot.scan(source)
+        if progress:
+            for source in progress(snapshot.covered, "Reading"):
+                snapshot.scan(source)
         result = run(with_doubts, snapshot)
         if writes and result.edited:
             sources = [source for _, source in sorted(result.edited.items())]
@@ -58,15 +59,15 @@ def on_records(directory: Directory, operation: Operation, names: Sequence[Name]
         if above and outcome.edited and snapshot.sources.keys().isdisjoint((KPTFILE, SETTERS_FILE)):
             message = f"values are recorded by the package that this is part of; give {above[0]} as the path"
             raise Failure(io_error(directory.only, message))
-        outcome.diagnostics += parents_winning(directory, snapshot, names)
+        outcome.diagnostics += parents_winning(above, snapshot, names)
         return outcome
 
     return guarded
 
 
-def parents_winning(directory: Directory, snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:
+def parents_winning(above: Iterable[str], snapshot: Snapshot, names: Sequence[Name]) -> Iterator[Diagnostic]:
     if names:
-        for folder in directory.packages_above():
+        for folder in above:
             yield from _parent_wins(folder, snapshot, names)
 
 

@@ -29,7 +29,9 @@ def _past_an_anchor(outcome: Outcome) -> Iterator[Diagnostic]:
     """kpt moves the marker of `key: &anchor # marker` to the first entry below, or after a null to the next field."""
     items = lru_cache(1)(lambda source: {item.resource.address: item for item in documents_in(source)})
     suspects = {name for name, source in outcome.edited.items() if "&" in source.text or "!" in source.text}
-    for field, value, old in outcome.changes if suspects else []:
+    if not suspects:
+        return
+    for field, value, old in outcome.changes:
         if (
             field.source.holder
             or field.source.name not in suspects

@@ -114,10 +114,13 @@ def read_from(context: Context, spelt: str) -> str | None:
     return str(json.loads(f'"{spelt}"')) if _is_json(f'"{spelt}"') else None
 
 
-def with_one_spelling(pattern: Pattern, line: str) -> str:
-    """The line with its strings escaped alike, if it is JSON: Go writes & as \\u0026, and Python é as \\u00e9."""
-    if all(placeholder.context != "json-string" for placeholder in pattern.placeholders):
-        return line
+def is_same_line(pattern: Pattern, old: str, new: str) -> bool:
+    """Whether two lines say the same. In JSON they may differ in escapes: Go writes & as \\u0026."""
+    is_json = any(placeholder.context == "json-string" for placeholder in pattern.placeholders)
+    return old == new or (is_json and _escaped_alike(old) == _escaped_alike(new))
+
+
+def _escaped_alike(line: str) -> str:
     return re.sub(_DOUBLE_QUOTED, lambda found: json.dumps(read_from("json-string", found[0][1:-1]) or found[0]), line)
 
 

@@ -79,7 +79,8 @@ def create(
 
 
 def _recorded(snapshot: Snapshot, values: Mapping[Name, Value], type_: str | None) -> Snapshot:
-    homes = {name: _homes(snapshot, name) for name in values}
+    index = resolve(snapshot, Given(), ())
+    homes = {name: _homes(index, name) for name in values}
 
     def write(record: RecordEditor) -> None:
         for name in (name for name in values if record.layer in homes[name]):
@@ -90,13 +91,12 @@ def _recorded(snapshot: Snapshot, values: Mapping[Name, Value], type_: str | Non
     return edit_records(snapshot, snapshot.records.layers_of(snapshot.root), write)
 
 
-def _homes(snapshot: Snapshot, name: Name) -> list[Layer]:
+def _homes(index: Index, name: Name) -> list[Layer]:
     """The records for a new setter. If the usual one has selectors, those whose mutators are shown its fields."""
-    stack = snapshot.records
+    snapshot, stack = index.snapshot, index.snapshot.records
     homes = homes_of(snapshot, stack, name)
     if not all(stack.steps[layer].has_selectors for layer in homes):
         return homes
-    index = resolve(snapshot, Given(), ())
     reach = {layer for field in snapshot.fields if name in field.pattern.names for layer in index.reaching(field)}
     return [layer for layer in stack.layers_of(snapshot.root) if layer in reach] or homes
 

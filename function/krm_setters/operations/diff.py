@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from krm_setters.engine.collect import Given
 from krm_setters.engine.outcome import Outcome
 from krm_setters.engine.splicing import Edits
-from krm_setters.engine.survey import Survey, differences, with_several_values
+from krm_setters.engine.survey import Comparison, Survey
 from krm_setters.markers.fields import Field
 from krm_setters.names import Name
 from krm_setters.package.pipeline import KPTFILE
@@ -20,8 +20,8 @@ def diff(old: Snapshot, new: Snapshot) -> Outcome:
     surveys = Survey(old, Given()), Survey(new, Given())
     outcome = Outcome.joined(survey.outcome() for survey in surveys)
     outcome.diagnostics += [problem for index in outcome.indexes for problem in index.stack.missing]
-    outcome.differences = differences(*surveys)
-    varied = with_several_values(*surveys)
+    comparison = Comparison(*surveys)
+    outcome.differences, varied = comparison.differences(), comparison.with_several_values()
     olds, news = (_without_values(survey, varied) for survey in surveys)
     for name in sorted(olds.keys() | news.keys()):
         if name not in olds or name not in news or olds[name].text != news[name].text:

@@ -102,7 +102,7 @@ def _derived_among(changes: list[Change], index: Index) -> Iterator[Diagnostic]:
 
 def _outside_packages(snapshot: Snapshot, changes: list[Change]) -> Iterator[Diagnostic]:
     names = NameSet(change.name for change in changes)
-    fields = {field.source.name: field for field in reversed(snapshot.fields) if names.touches_any(field.pattern.names)}
+    fields = {field.source.name: field for field in reversed(snapshot.fields_of(names))}
     for field in reversed(fields.values()):
         yield warning("not-selected", "this file is in no package, so nothing records its values", field.place)
 
@@ -137,7 +137,7 @@ def _records_for(snapshot: Snapshot, stack: Stack, change: Change, is_repository
         return [layer for layer in homes if any(steps[layer].sees(d, packages) for d in documents)] or homes
     if not below:
         return homes
-    fields = [field for field in snapshot.fields if NameSet([name]).touches_any(field.pattern.names)]
+    fields = snapshot.fields_of(NameSet([name]))
     # A filter needs the whole value, which a parent that only adds to it does not have under kpt.
     needs_whole = not change.gives_value and any(field.pattern.has_filters for field in fields)
     covered = {stack.steps[layer].folder for layer in below} if is_repository or needs_whole else set()

@@ -12,7 +12,7 @@ from krm_setters.kube.resources import Document, documents_in
 from krm_setters.markers.fields import Field
 from krm_setters.markers.filters import TAKE_COLLECTIONS
 from krm_setters.markers.scanning import UNMARKED, Scan, scan
-from krm_setters.names import Name
+from krm_setters.names import Name, NameSet
 from krm_setters.places import Source
 from krm_setters.yaml.nodes import Collection
 
@@ -100,6 +100,11 @@ class Files:
         return [
             field for source, found in self.scans.items() if source.name not in self.context for field in found.fields
         ]
+
+    def fields_of(self, names: NameSet) -> list[Field]:
+        """The fields that are marked with one of these setters, with a map around one, or with an entry of one."""
+        patterns = {pattern for pattern in {field.pattern for field in self.fields} if names.touches_any(pattern.names)}
+        return [field for field in self.fields if field.pattern in patterns]
 
     @cached_property
     def marked_names(self) -> set[Name]:

@@ -35,8 +35,8 @@ def told_by(pattern: Pattern) -> Iterator[Name]:
         user = before.rpartition("://")[2] if "://" in before else ""
         is_in_url = user.endswith(":") and "/" not in user and after.startswith("@")
         key = literal and re.search(_KEY_BEFORE, literal[-_LOOK_BACK:])
-        has_secret_key = key and is_secret_word(key[1]) and after[:1] in _AFTER_A_VALUE
-        if is_secret_word(placeholder.name[-1]) or is_in_url or has_secret_key:
+        follows_secret_key = key and is_secret_word(key[1]) and after[:1] in _AFTER_A_VALUE
+        if is_secret_word(placeholder.name[-1]) or is_in_url or follows_secret_key:
             yield placeholder.name
 
 

@@ -47,7 +47,7 @@ def _stream(directory: Directory, given: Given, is_folder: bool, snapshot: Snaps
     # A subpackage's own record may put back what its parent has set.
     from_records = {name for field, _, _ in outcome.changes for name in field.pattern.names}
     from_records -= {change.name for change in given.changes}
-    outcome.diagnostics += parents_winning(directory, snapshot, sorted(from_records))
+    outcome.diagnostics += parents_winning(directory.packages_above(), snapshot, sorted(from_records))
     return outcome
 
 
